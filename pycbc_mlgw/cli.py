@@ -219,8 +219,8 @@ def check_prior(file: Path, model: Path | None) -> None:
 @parallel
 def dataset(recipe: str, data: Path | None, scheduler: str | None, workers: int | None) -> None:
     """Generate the data set of a RECIPE: default, smoke, paper, or a TOML file."""
-    from .training.dataset import read_failures
     from .training.recipe import load_recipe
+    from .training.shards import read_failures
 
     shards = _data_set(load_recipe(recipe), data, None, _runner(scheduler, workers)).shards
     failed = sum(len(read_failures(path)) for path in shards)

@@ -1,33 +1,28 @@
-"""Data sets: a folder of small HDF5 shards, each written whole or not at all.
+"""Data sets: a folder of small `shards`, and how it is filled.
 
 A shard's name ends in a digest of all that decides its runs. So a folder can serve many recipes,
 and none of them is ever handed the runs of another.
 """
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 
-import h5py
 import numpy as np
 
-from ..files import atomic_path, cache_folder, digest, open_stored
+from ..files import cache_folder, digest
 from ..parallel import Runner
 from .recipe import Recipe
 from .runs import Run, make_run
 from .sampling import sample_group
+from .shards import Failure, read_failures, read_points, read_runs, write_shard
 from .sources import Mode, find_source
 
-FORMAT, VERSION = "pycbc-mlgw data set", 1
 RUNS_PER_SHARD = 32
-SCALARS = ("q", "chi1", "chi2", "v_start", "anchor", "end")
-SERIES = ("times", "phase", "amplitudes")
 # Generation stops once more than this share of the runs, and more than a few, have failed.
 MOST_FAILURES, FEW = 0.02, 8
-
-Failure = dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -45,14 +40,22 @@ class DataSet:
         return cls(recipe, shards)
 
     def __iter__(self) -> Iterator[Run]:
-        domain, seen = self.recipe.domain, set()
-        for path in self.shards:
-            for run in read_shard(path, self.recipe.approximant, self.recipe.modes):
-                point = (run.q, run.chi1, run.chi2, run.v_start)
-                spin = max(abs(run.chi1), abs(run.chi2))
-                if run.q <= domain.max_mass_ratio and spin <= domain.max_spin and point not in seen:
-                    seen.add(point)
-                    yield run
+        for path, usable in zip(self.shards, self._usable, strict=True):
+            yield from compress(read_runs(path, self.recipe.approximant, self.recipe.modes), usable)
+
+    def __len__(self) -> int:
+        return sum(map(np.count_nonzero, self._usable))
+
+    @cached_property
+    def _usable(self) -> list[np.ndarray]:
+        """For each shard, which runs lie in the domain and repeat no earlier one."""
+        by_shard, domain = [read_points(path) for path in self.shards], self.recipe.domain
+        points = np.concatenate(by_shard)
+        usable = np.zeros(len(points), bool)
+        usable[np.unique(points, axis=0, return_index=True)[1]] = True
+        usable &= points[:, 0] <= domain.max_mass_ratio
+        usable &= np.abs(points[:, 1:3]).max(axis=1) <= domain.max_spin
+        return np.split(usable, np.cumsum([len(each) for each in by_shard[:-1]], dtype=int))
 
 
 def default_folder(recipe: Recipe) -> Path:
@@ -101,44 +104,3 @@ def _run_shard(
         except Exception as error:  # a source may raise anything
             failures.append({"point": point.tolist(), "reason": f"{type(error).__name__}: {error}"})
     return runs, failures
-
-
-def write_shard(
-    path: Path, recipe: Recipe, points: np.ndarray, runs: list[Run], failures: list[Failure]
-) -> None:
-    with atomic_path(path) as scratch, h5py.File(scratch, "w") as file:
-        file.attrs.update(format=FORMAT, version=VERSION, approximant=recipe.approximant)
-        file.attrs.update(modes=recipe.modes, step=recipe.step, failures=json.dumps(failures))
-        file.attrs.update(source_version=find_source(recipe.approximant).version)
-        file["points"] = points
-        file["scalars"] = [[getattr(run, name) for name in SCALARS] for run in runs]
-        file["lengths"] = [len(run.times) for run in runs]
-        for name in SERIES:
-            series = np.concatenate([getattr(run, name) for run in runs])
-            file.create_dataset(name, data=series, chunks=series.shape, fletcher32=True)
-
-
-def read_failures(path: Path) -> list[Failure]:
-    """The point and the reason of each run in a shard that failed."""
-    with open_stored(path, FORMAT, VERSION) as file:
-        return json.loads(file.attrs["failures"])
-
-
-def read_shard(path: Path, approximant: str, modes: list[Mode]) -> list[Run]:
-    """A shard's runs, with the amplitudes of `modes` in that order."""
-    with open_stored(path, FORMAT, VERSION) as file:
-        stored = [(l, m) for l, m in file.attrs["modes"].tolist()]
-        if file.attrs["approximant"] != approximant or not set(modes) <= set(stored):
-            raise ValueError(
-                f"it holds the modes {stored} of {file.attrs['approximant']}, "
-                f"but the recipe needs {modes} of {approximant}"
-            )
-        scalars, lengths = file["scalars"][()], file["lengths"][()]
-        times, phase, amplitudes = (file[name][()] for name in SERIES)
-        total = int(lengths.sum())
-        expected = (len(lengths), len(SCALARS)), (total,), (total,), (total, len(stored))
-        if (scalars.shape, times.shape, phase.shape, amplitudes.shape) != expected:
-            raise ValueError("the shapes of its arrays do not fit together")
-        amplitudes = amplitudes[:, [stored.index(mode) for mode in modes]]
-    pieces = (np.split(series, np.cumsum(lengths)[:-1]) for series in (times, phase, amplitudes))
-    return [Run(*row, *series) for row, *series in zip(scalars.tolist(), *pieces, strict=True)]

@@ -18,6 +18,7 @@ import tensorflow as tf
 REPORTS = 25
 ROUND = 50  # steps
 HELD_OUT = 0.05
+JUDGED = 2**14  # the most rows that a reported loss is taken over
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,9 @@ def train(
         if settings.precondition:
             optimizer.turn()
         if (rounds - done) % max(rounds // REPORTS, 1) == 0:
-            losses.append((done * ROUND, float(loss(used)), float(loss(held_out))))
+            losses.append(
+                (done * ROUND, *(float(loss(rows[:JUDGED])) for rows in (used, held_out)))
+            )
 
     layers = [np.vstack(layer.get_weights()).astype(float) for layer in (*hidden, last)]
     layers[0][-1] -= (centre / spread) @ layers[0][:-1]

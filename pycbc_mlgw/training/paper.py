@@ -13,9 +13,9 @@ from . import representation
 from .dataset import DataSet
 from .fitting import Arrays, Solver
 from .recipe import Grid, PaperNetwork, PaperRecipe
-from .reduction import Reduced, stack
 from .runs import Run
 from .sources import Mode
+from .table import Table
 
 # The grid ends this long (in M) after the peak, while every mode still rings.
 RINGDOWN = 60.0
@@ -93,11 +93,11 @@ def mode_problems(
     """A mode's mean and principal components at the knots, and its first three networks."""
     grid, times = recipe.grid, grid_times(recipe.grid)
     rows = (_on_grid(run, recipe, mode, times) for run in tqdm(data, f"mode {mode}", unit=" runs"))
-    runs: Reduced = stack(filter(None, rows), f"lasts grid.length = {grid.length:g} M")
-    amplitude, amplitude_basis = _pca(runs["amplitude"], grid.amplitude_components)
-    phase, phase_basis = _pca(runs["phase"], grid.phase_components)
+    runs = Table(filter(None, rows), f"lasts grid.length = {grid.length:g} M")
+    amplitude, amplitude_basis = _pca(runs, "amplitude", grid.amplitude_components)
+    phase, phase_basis = _pca(runs, "phase", grid.phase_components)
     if mode == (2, 2):  # to put t = 0 back where the source has it
-        amplitude = np.column_stack([amplitude, runs["peak"]])
+        amplitude = np.column_stack([amplitude, runs.column("peak")])
     targets = {"amplitude": amplitude, "phase01": phase[:, :2], "phase2345": phase[:, 2:]}
 
     # A smooth spline through the grid gives the derivatives that the core's knots need.
@@ -108,8 +108,9 @@ def mode_problems(
         "amplitude": CubicSpline(times, amplitude_basis, axis=1)(knots),
         "phase": np.stack([spline(knots, order) for order in range(3)], axis=1),
     }
+    theta = runs.column("theta")
     return bases, {
-        name: PaperProblem(runs["theta"], values, getattr(recipe.networks, name), recipe.seed)
+        name: PaperProblem(theta, values, getattr(recipe.networks, name), recipe.seed)
         for name, values in targets.items()
     }
 
@@ -147,9 +148,13 @@ def _on_grid(run: Run, recipe: PaperRecipe, mode: Mode, times: np.ndarray) -> di
     }
 
 
-def _pca(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Eqs. 6 and 7: the scores, and the mean followed by the components."""
-    mean = values.mean(axis=0, dtype=float)
-    centred, size = values - mean, len(mean)
-    vectors = scipy.linalg.eigh(centred.T @ centred, subset_by_index=(size - count, size - 1))[1]
-    return centred @ vectors[:, ::-1], np.vstack([mean, vectors[:, ::-1].T])
+def _pca(runs: Table, name: str, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Eqs. 6 and 7 for a column: the scores, and the mean followed by the components."""
+    mean = np.sum([block[name].sum(axis=0, dtype=float) for block in runs], axis=0) / runs.size
+    size = len(mean)
+    covariance = np.zeros((size, size))
+    for centred in (block[name] - mean for block in runs):
+        covariance += centred.T @ centred
+    axes = scipy.linalg.eigh(covariance, subset_by_index=(size - count, size - 1))[1][:, ::-1]
+    scores = np.concatenate([(block[name] - mean) @ axes for block in runs])
+    return scores, np.vstack([mean, axes.T])

@@ -31,7 +31,7 @@ def train(
         else train_coorbital(recipe, data, solver),
         {
             "recipe": recipe_text(recipe),
-            "runs": str(sum(1 for _ in data)),
+            "runs": str(len(data)),
             "source": find_source(recipe.approximant).version,
             **{
                 package: version(package)

@@ -1,162 +1,100 @@
 """Fitting one regression: PCA, a polynomial baseline, and a network for what is left."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.linalg
 
-from ..surrogate.compiled import kernel
-from ..surrogate.features import INPUTS, MAX_GATES, network_inputs, polynomial_terms
-from ..surrogate.regression import Regression, activation
-from .recipe import RUNS_PER_TERM, Domain, Fit
+from ..surrogate.regression import Regression
+from .features import Features
+from .linear import RIDGE, Rows, condensed, least_squares, principal_components
+from .recipe import RUNS_PER_TERM, Fit
+from .table import BLOCK_RUNS, Block, Table
 
-# Directions that the data pin down less than this are left at zero, so that weights stay small
-# enough for single precision.
-RIDGE = 1e-7
 # Few runs pin down what an odd mode's rarer gates multiply, so it is held more firmly.
 GATED_RIDGE = 1e-5
 
 
-@dataclass(frozen=True)
-class Features:
-    """What `surrogate.features` gives for each of n binaries."""
+class Targets(NamedTuple):
+    """What a regression is to learn, with a row a run."""
 
-    terms: np.ndarray  #: (n, terms)
-    inputs: np.ndarray  #: (n, INPUTS)
-    gates: np.ndarray  #: (n, gates)
-
-    def design(self, layers: tuple[np.ndarray, ...]) -> np.ndarray:
-        """The (n, (terms + width) × gates) columns that a readout multiplies."""
-        hidden = self.inputs
-        for layer in layers:
-            hidden = activation(hidden @ layer[:-1] + layer[-1])
-        columns = np.hstack([self.terms, hidden]) if layers else self.terms
-        return (columns[:, :, None] * self.gates[:, None, :]).reshape(len(columns), -1)
-
-    def predict(self, regression: Regression) -> np.ndarray:
-        readout = regression.readout.reshape(-1, len(regression.basis))
-        return self.design(regression.layers) @ readout @ regression.basis
-
-
-def features(
-    theta: np.ndarray, domain: Domain, terms: int, m: int = 0, floor: float = 0
-) -> Features:
-    """For rows of (q, χ1, χ2), and a mode's `m` and `floor`."""
-    count = len(theta)
-    made = Features(
-        np.empty((count, terms)), np.empty((count, INPUTS)), np.empty((count, MAX_GATES))
-    )
-    _fill(
-        theta,
-        domain.max_delta,
-        domain.max_spin,
-        m,
-        float(floor),
-        made.terms,
-        made.inputs,
-        made.gates,
-    )
-    gates = 1 if m % 2 == 0 else MAX_GATES if floor else 2
-    return Features(made.terms, made.inputs, made.gates[:, :gates])
-
-
-@kernel
-def _fill(
-    theta: np.ndarray,
-    max_delta: float,
-    max_spin: float,
-    m: int,
-    floor: float,
-    terms: np.ndarray,
-    inputs: np.ndarray,
-    gates: np.ndarray,
-) -> None:
-    for i, (q, chi1, chi2) in enumerate(theta):
-        polynomial_terms((q - 1) / (q + 1), chi1, chi2, max_delta, max_spin, terms[i])
-        network_inputs((q - 1) / (q + 1), chi1, chi2, m, floor, inputs[i], gates[i])
-
-
-def least_squares(design: np.ndarray, targets: np.ndarray, ridge: float = RIDGE) -> np.ndarray:
-    """Minimise |design @ x − targets|² + (ridge · |design| · |x|)²."""
-    left, singular, right = scipy.linalg.svd(design, full_matrices=False)
-    gain = singular / (singular**2 + (ridge * singular[0]) ** 2)
-    return (right.T * gain) @ (left.T @ targets)
-
-
-def principal_components(
-    values: np.ndarray, measured: np.ndarray, weights: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Scores (n, count) and a basis (count, values) whose product best matches `values`.
-
-    `measured` is a linear map of `values` in which distance is what matters to a mismatch. The
-    mean is not taken out, since an odd mode must vanish with its gates.
-    """
-    weighted = measured * weights[:, None]
-    directions = scipy.linalg.svd(weighted, full_matrices=False)[2][:count]
-    scores = measured @ directions.T
-    return scores, scipy.linalg.lstsq(scores * weights[:, None], values * weights[:, None])[0]
+    values: np.ndarray
+    measured: np.ndarray  #: see `principal_components`
+    weights: np.ndarray  #: (runs, 1)
 
 
 @dataclass(frozen=True)
 class RegressionProblem:
-    """Learn `scores` (n, components) with the least error times `weights` (n,)."""
+    """Learn `scores` (n, components) at `theta` (n, 3), with the least error times `weights`."""
 
-    known: Features
+    features: Features
+    theta: np.ndarray
     scores: np.ndarray
-    basis: np.ndarray
     weights: np.ndarray
+    basis: np.ndarray
     settings: Fit
     seed: int
 
     @classmethod
     def of(
         cls,
-        known: Features,
-        values: np.ndarray,
-        measured: np.ndarray,
-        weights: np.ndarray,
+        runs: Table,
+        targets: Callable[[Block], Targets],
+        features: Features,
         settings: Fit,
         seed: int,
     ) -> Self:
-        """For `values` and `measured` as in `principal_components`."""
-        if len(values) < RUNS_PER_TERM * settings.terms:
-            raise ValueError(f"{len(values)} runs are too few to fit terms = {settings.terms}")
-        scores, basis = principal_components(values, measured, weights, settings.components)
-        return cls(known, scores, basis, weights, settings, seed)
+        """One pass over the runs finds the principal components, and a second their scores."""
+        if runs.size < RUNS_PER_TERM * settings.terms:
+            raise ValueError(f"{runs.size} runs are too few to fit terms = {settings.terms}")
+        weighted = ((t.measured * t.weights, t.values * t.weights) for t in map(targets, runs))
+        axes, basis = principal_components(*condensed(weighted), settings.components)
+        parts = [(t.measured @ axes, t.weights) for t in map(targets, runs)]
+        scores, weights = map(np.concatenate, zip(*parts, strict=True))
+        return cls(features, runs.column("theta"), scores, weights, basis, settings, seed)
 
     @property
     def has_network(self) -> bool:
         return self.settings.layers > 0
 
     def solve(self) -> dict[str, np.ndarray]:
-        weights = self.weights[:, None]
-        known = replace(self.known, terms=self.known.terms[:, : self.settings.terms])
-        layers, extra = self._hidden_layers(known) if self.has_network else ((), {})
+        layers, extra = self._hidden_layers() if self.has_network else ((), {})
         # The last layer is linear, so it and the baseline can be solved for exactly, together.
-        ridge = GATED_RIDGE if known.gates.shape[1] > 1 else RIDGE
-        readout = least_squares(known.design(layers) * weights, self.scores * weights, ridge)
-        readout = readout.reshape(-1, self.known.gates.shape[1], len(self.basis))
+        ridge = GATED_RIDGE if self.features.gates > 1 else RIDGE
+        readout = least_squares(*condensed(self._weighted(layers)), ridge)
+        readout = readout.reshape(-1, self.features.gates, len(self.basis))
         return Regression(layers, readout, self.basis).to_arrays() | extra
 
-    def _hidden_layers(
-        self, known: Features
-    ) -> tuple[tuple[np.ndarray, ...], dict[str, np.ndarray]]:
+    def _weighted(self, layers: tuple[np.ndarray, ...]) -> Iterator[Rows]:
+        """The design and the scores, a block at a time."""
+        for first in range(0, len(self.theta), BLOCK_RUNS):
+            rows = slice(first, first + BLOCK_RUNS)
+            design = self.features.design(self.theta[rows], self.settings.terms, layers)
+            yield design * self.weights[rows], self.scores[rows] * self.weights[rows]
+
+    def _hidden_layers(self) -> tuple[tuple[np.ndarray, ...], dict[str, np.ndarray]]:
         from .networks import train
 
-        weights = self.weights[:, None]
-        span = scipy.linalg.orth(known.design(()) * weights, rcond=1e-6)
-        left_over = self.scores * weights - span @ (span.T @ (self.scores * weights))
-        sizes, gates = left_over.std(axis=0), self.known.gates * weights
+        # `span` has orthonormal columns, which span the baseline's.
+        design, scores = condensed(self._weighted(()))
+        to_span = scipy.linalg.pinv(design, rtol=1e-6) @ scipy.linalg.orth(design, rcond=1e-6)
+        span = np.concatenate([each @ to_span for each, _ in self._weighted(())])
+        left_over = self.scores * self.weights - span @ ((design @ to_span).T @ scores)
+        span *= np.sqrt(len(span) / span.shape[1])
+
+        _, inputs, gates = self.features.of(self.theta, 0)
+        sizes, gates = left_over.std(axis=0), gates * self.weights
         size = np.linalg.norm(sizes)
         trained = train(
-            self.known.inputs,
+            inputs,
             left_over / size,
             gates / np.sqrt(np.mean(gates**2)),
             np.sqrt(sizes / size),
             self.settings,
             self.seed,
-            linear=span * np.sqrt(len(span) / span.shape[1]),
+            linear=span,
         )
         layers = tuple(layer.astype(np.float32).astype(float) for layer in trained.layers[:-1])
         return layers, {"losses": trained.losses * (1, size**2, size**2)}

@@ -8,8 +8,8 @@ from scipy.interpolate import BSpline, CubicSpline, make_interp_spline
 
 from ..surrogate import inspiral, merger
 from ..surrogate.inspiral import KNOWN_TERMS, OMEGA_JOIN
+from .linear import least_squares
 from .newtonian import newtonian
-from .regression import least_squares
 from .runs import Run
 from .sources import Mode
 

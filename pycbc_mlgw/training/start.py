@@ -8,10 +8,11 @@ from scipy.interpolate import CubicHermiteSpline
 from ..surrogate.coorbital import START_TERMS, Coorbital, start_term
 from ..surrogate.knots import OMEGA, ORIGIN, PHASE, TIME
 from ..surrogate.regression import Regression
+from .features import Features
+from .linear import Rows, condensed, least_squares
 from .recipe import Recipe
-from .reduction import stack
-from .regression import features, least_squares
 from .runs import Run
+from .table import Block, Table
 
 # The polynomial terms for each of the START_TERMS. Those that matter in a long waveform depend
 # little on the binary, and given more freedom would extrapolate badly.
@@ -39,16 +40,19 @@ def fit_start(runs: Iterable[Run], recipe: Recipe, encoding: Coorbital) -> Regre
             "phase": np.average(ahead, weights=power),
         }
 
-    found = stack(map(offsets, runs), "has a start")
-    omega = found["omega"]
-    count = min(TERMS.max(), max(len(omega) // (RUNS_PER_UNKNOWN * START_TERMS), 1))
-    terms = features(found["theta"], recipe.domain, count).terms
-    in_omega = np.array([[start_term(j, v) for j in range(START_TERMS)] for v in np.cbrt(omega)])
+    found = Table(map(offsets, runs), "has a start")
+    count = min(TERMS.max(), max(found.size // (RUNS_PER_UNKNOWN * START_TERMS), 1))
     used = np.arange(count)[:, None] < TERMS
-    design = (terms[:, :, None] * in_omega[:, None, :])[:, used]
+
+    def rows(block: Block) -> Rows:
+        terms, omega = Features(recipe.domain).design(block["theta"], count), block["omega"]
+        in_omega = np.array(
+            [[start_term(j, v) for j in range(START_TERMS)] for v in np.cbrt(omega)]
+        )
+        design = (terms[:, :, None] * in_omega[:, None, :])[:, used]
+        return design, np.column_stack([block["time"], block["phase"] / omega])
+
     both = np.zeros((count, START_TERMS, 2))
-    both[used] = least_squares(
-        design, np.column_stack([found["time"], found["phase"] / omega]), RIDGE
-    )
+    both[used] = least_squares(*condensed(map(rows, found)), RIDGE)
     readout = both.transpose(0, 2, 1).reshape(count, 1, -1)
     return Regression((), readout, np.eye(2 * START_TERMS))

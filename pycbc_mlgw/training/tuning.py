@@ -14,10 +14,11 @@ from ..parallel import Runner
 from ..plotting import figure
 from ..surrogate.paper import FEATURES
 from . import networks  # noqa: F401 - sets TensorFlow up before keras-tuner imports it
-from .coorbital import first_problems, mode_problem
+from .coorbital import reduced_runs
 from .dataset import DataSet
 from .fitting import Solver
 from .paper import PaperProblem, mode_problems
+from .problems import merger_problem, mode_problem, turn_problem
 from .recipe import CoorbitalRecipe, PaperRecipe
 from .regression import RegressionProblem
 
@@ -41,9 +42,12 @@ def tune(
         found["residual"] = _search("residual", problems["residual"], trials)
         changes = {name: _best(problems[name], table) for name, table in found.items()}
     else:
-        runs, _, first = first_problems(recipe, data, solver)
-        turn = solver.solve({"turn22": first["turn22"]})["turn22"]
-        problems = {"merger": first["merger"], "mode22": mode_problem(recipe, runs, (2, 2), turn)}
+        runs, _ = reduced_runs(recipe, data, solver)
+        turn = solver.solve({"turn22": turn_problem(recipe, runs, (2, 2))})["turn22"]
+        problems = {
+            "merger": merger_problem(recipe, runs),
+            "mode22": mode_problem(recipe, runs, (2, 2), turn),
+        }
         found = {name: _search(name, problem, trials) for name, problem in problems.items()}
         modes = recipe.networks.mode
         per_mode = modes.per_mode | {"22": _best(problems["mode22"], found["mode22"])}
@@ -98,7 +102,9 @@ def _search(name: str, problem: Problem, trials: int) -> pd.DataFrame:
     )
     with tqdm(total=trials, desc=name, initial=len(tuner.oracle.end_order)) as bar:
         tuner.search(verbose=0)
-    done = [trial for trial in tuner.oracle.trials.values() if trial.status == "COMPLETED"]
+    # Trials that were read back from the folder are held in no particular order.
+    ended = (tuner.oracle.trials[trial] for trial in tuner.oracle.end_order)
+    done = [trial for trial in ended if trial.status == "COMPLETED"]
     return pd.DataFrame([trial.hyperparameters.values | {"score": trial.score} for trial in done])
 
 

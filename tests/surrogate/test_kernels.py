@@ -15,7 +15,8 @@ from pycbc_mlgw.surrogate.harmonics import polarization_weights
 from pycbc_mlgw.surrogate.knots import AMPLITUDES, CHIRP, OMEGA, PHASE, TIME
 from pycbc_mlgw.surrogate.regression import Regression, pack, predict
 from pycbc_mlgw.surrogate.request import Request
-from pycbc_mlgw.training.regression import Features
+from pycbc_mlgw.training.features import Features
+from pycbc_mlgw.training.recipe import Domain
 from pycbc_mlgw.validation.signals import harmonic_weights
 
 rng = np.random.default_rng(0)
@@ -42,11 +43,15 @@ def test_packed_regression():
     shapes = (11, 5), (6, 5), (9, 2, 3), (3, 4)
     *layers, readout, basis = (rng.normal(size=shape).astype(np.float32) for shape in shapes)
     regression, work = Regression(tuple(layers), readout, basis), np.zeros((3, 64))
-    terms, inputs, gates = (rng.normal(size=(1, size)) for size in (4, 10, 2))
+    features, theta = (
+        Features(Domain(max_mass_ratio=5, max_spin=0.9), 3),
+        np.array([[3, 0.4, -0.7]]),
+    )
+    terms, inputs, gates = features.of(theta, 4)
     weights, layout = pack([regression, regression])
     offset = numba.njit(predict)(weights, layout[1], terms[0], inputs[0], gates[0], work)
     found = work[0, :3] @ weights[offset : offset + 12].reshape(3, 4)
-    assert_close(Features(terms, inputs, gates).predict(regression)[0], found, 1e-12)
+    assert_close(features.predict(theta, regression)[0], found, 1e-12)
 
 
 @pytest.mark.parametrize("mode", [*MODES, (3, 2), (8, 7)])

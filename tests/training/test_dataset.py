@@ -12,9 +12,10 @@ import numpy as np
 import pytest
 from support import STORED, InProcess, mlgw
 
-from pycbc_mlgw.training.dataset import DataSet, generate, read_failures
-from pycbc_mlgw.training.recipe import Group, load_recipe, recipe_text
+from pycbc_mlgw.training.dataset import DataSet, generate
+from pycbc_mlgw.training.recipe import Domain, Group, load_recipe, recipe_text
 from pycbc_mlgw.training.runs import make_run
+from pycbc_mlgw.training.shards import read_failures
 from pycbc_mlgw.training.sources import find_source
 
 BIN = Path(sys.executable).parent
@@ -111,6 +112,28 @@ def test_a_few_failures_are_recorded_and_skipped(tmp_path):
     failures = [failure for path in data.shards for failure in read_failures(path)]
     assert {failure["reason"] for failure in failures} == {"RuntimeError: too much spin"}
     assert len(list(data)) == 64 - len(failures)
+
+
+def test_a_shard_in_which_every_run_fails_is_kept_and_skipped(tmp_path):
+    good = recipe(size=96, chi1=(-0.6, 0.0)).runs["long"]
+    bad = recipe(size=1, chi1=(0.5, 0.6)).runs["long"]
+    settings = recipe("toy_source.fragile")
+    for runs in {"good": good}, {"good": good, "bad": bad}:
+        data = generate(settings.model_copy(update={"runs": runs}), tmp_path, InProcess())
+    assert sum(len(read_failures(path)) for path in data.shards) == 1
+    assert len(list(data)) == len(data) == 96
+
+
+def test_runs_outside_the_domain_and_repeats_are_left_out(tmp_path):
+    points = [
+        (run.q, run.chi1, run.chi2) for run in generate(recipe(size=40), tmp_path, InProcess())
+    ]
+    generate(recipe(size=36), tmp_path, InProcess())
+    narrow = recipe().model_copy(update={"domain": Domain(max_mass_ratio=3, max_spin=0.5)})
+    data = DataSet.in_folder(narrow, tmp_path)
+    inside = [(q, a, b) for q, a, b in points if q <= 3 and max(abs(a), abs(b)) <= 0.5]
+    assert sorted((run.q, run.chi1, run.chi2) for run in data) == sorted(inside)
+    assert 0 < len(data) == len(inside) < 40
 
 
 def test_many_failures_stop_with_the_reason(tmp_path):
