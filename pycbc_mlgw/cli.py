@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT, SEED = click.IntRange(min=1), click.IntRange(min=0)
+WORKERS = click.option("--workers", type=COUNT, help="Local processes.  [default: one a core]")
+SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler.")
 
 
 class Commands(click.Group):
@@ -44,10 +46,7 @@ def main() -> None:
 
 
 def parallel(command: Callable[..., Any]) -> Callable[..., Any]:
-    command = click.option("--workers", type=COUNT, help="Local processes.  [default: one a core]")(
-        command
-    )
-    return click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler.")(command)
+    return SCHEDULER(WORKERS(command))
 
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -173,7 +172,7 @@ def validate(
     "--only",
     multiple=True,
     metavar="GROUP",
-    help="One of td, fd, sequence, modes, bilby, likelihood, batch, long, start and paper. "
+    help="One of td, fd, sequence, modes, bilby, likelihood, batch, long, start, limits and paper. "
     "May be repeated.",
 )
 @click.option("--out", type=FILE, default="mlgw-bench", help="Write OUT.csv and OUT.png.")
@@ -188,12 +187,12 @@ def bench(seed: int, seconds: float, only: tuple[str, ...], out: Path) -> None:
 @main.command()
 @click.option("--calls", type=COUNT, default=1_000_000, help="How many waveforms.")
 @click.option("--seed", type=SEED, default=0, help="Draws the binaries.")
-@parallel
-def sweep(calls: int, seed: int, scheduler: str | None, workers: int | None) -> None:
+@WORKERS
+def sweep(calls: int, seed: int, workers: int | None) -> None:
     """Look for NaN, exceptions, jumps and leaks, over the domain and through every interface."""
     from .validation.sweep import run_sweep
 
-    faults = run_sweep(calls, seed, _runner(scheduler, workers), click.echo)
+    faults = run_sweep(calls, seed, _runner(None, workers), click.echo)
     if faults:
         raise click.ClickException("\n".join([f"{len(faults)} faults, such as:", *faults[:10]]))
 

@@ -17,11 +17,12 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 JOBS_AHEAD_PER_WORKER = 4
-# LAL holds the interpreter for minutes on a long waveform, which is not a dead worker.
 DASK_SETTINGS = {
+    # LAL holds the interpreter for minutes on a long waveform, which is not a dead worker.
     "distributed.scheduler.worker-ttl": None,
     "distributed.admin.tick.limit": "1h",
     "distributed.admin.large-graph-warning-threshold": "1TB",  # jobs carry their data on purpose
+    "distributed.worker.profile.enabled": False,  # its history grows by 10 MB a minute
 }
 
 

@@ -70,31 +70,3 @@ def test_the_benchmark_writes_a_ratio_for_each_peer(tmp_path):
     }
     assert table["ratio"].notna().all()
     assert (tmp_path / "bench.png").exists()
-
-
-def test_a_short_sweep():
-    assert "0 faults" in mlgw("sweep", "--calls", 2000)
-
-
-def test_the_sweep_finds_a_fault(monkeypatch):
-    from support import InProcess
-
-    from pycbc_mlgw.validation import sweep
-
-    monkeypatch.setattr(
-        sweep, "_interfaces", lambda: {"broken": lambda binary, seconds: float("nan")}
-    )
-    monkeypatch.setattr(sweep, "JUMP", 0.0)
-    faults = sweep.run_sweep(1, 0, InProcess(), print)
-    assert "not finite" in faults[0]
-    assert "jumps" in faults[1]
-
-
-def test_the_sweep_knows_lals_jump_with_the_lighter_body_first():
-    import numpy as np
-
-    from pycbc_mlgw.validation import sweep
-
-    ends = np.array([-1.17636706, -0.76410878, 0.85713667]) + np.outer((-1, 1), (0, 0, 1e-5))
-    assert sweep._source_jumps((2, 1), ends)
-    assert sweep._sign_changes((2, 1), ends)

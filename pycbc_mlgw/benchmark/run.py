@@ -13,6 +13,7 @@ from ..plotting import figure
 from ..surrogate.generator import Surrogate
 from ..validation.binaries import ORIENTATION, REQUIRED, draw
 from . import host_cases, waveform_cases
+from .limits import measure_limits
 from .start import measure_start
 from .timing import OURS, Case, time_case
 
@@ -26,7 +27,9 @@ CASES = {
     "batch": waveform_cases.batch,
     "long": waveform_cases.long,
 }
-GROUPS = (*CASES, "start", "paper")
+# These give figures that are not ratios.
+MEASURES = {"start": measure_start, "limits": measure_limits}
+GROUPS = (*CASES, *MEASURES, "paper")
 NEED_BILBY = {"bilby", "likelihood"}
 # The paper's binaries weigh 20 M☉, for which LAL needs this rate.
 PAPER_RATE = 8192
@@ -48,11 +51,8 @@ def run_benchmark(seed: int, seconds: float, only: tuple[str, ...], stem: Path) 
     ]
     if "paper" in groups:
         rows += [{"group": "paper"} | row for row in _paper_set(seed, seconds, rng)]
-    if "start" in groups:
-        rows += [
-            {"group": "start", "case": case, "value": value}
-            for case, value in measure_start().items()
-        ]
+    for group in (group for group in MEASURES if group in groups):
+        rows += [{"group": group, "case": k, "value": v} for k, v in MEASURES[group]().items()]
 
     table = pd.DataFrame(
         rows, columns=["group", "case", "samples", "ours_us", "peer", "peer_us", "ratio", "value"]
@@ -65,7 +65,7 @@ def run_benchmark(seed: int, seconds: float, only: tuple[str, ...], stem: Path) 
         lines.append(
             f"{case}: median {_rounded(ratios.median())}× SEOBNRv4HM, {len(ratios)} binaries"
         )
-    lines += [f"{row.case}: {row.value}" for row in table[table["group"] == "start"].itertuples()]
+    lines += [f"{row.case}: {row.value}" for row in table.dropna(subset="value").itertuples()]
     return "\n".join([*lines, *notes, f"Wrote {stem}.csv and {stem}.png"])
 
 

@@ -1,4 +1,4 @@
-"""What only a new process shows: the time to start, and peak memory."""
+"""What only a new process shows: the time to start."""
 
 import json
 import os
@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 
 
 def measure_start() -> dict[str, str]:
@@ -16,7 +15,6 @@ def measure_start() -> dict[str, str]:
         "our share of import pycbc.waveform": f"{1e3 * warm['import']:.1f} ms",
         "first waveform, nothing compiled": f"{cold['first']:.1f} s",
         "first waveform, compiled before": f"{warm['first']:.2f} s",
-        f"peak memory over the output, {warm['samples']:.2g} samples": f"{warm['memory']:.2f}",
     }
 
 
@@ -38,11 +36,7 @@ def _measure() -> dict[str, float]:
     binary = {"approximant": pycbc_mlgw.APPROXIMANT, "mass1": 30, "mass2": 20, "delta_t": 1 / 4096}
     start = time.perf_counter()
     get_td_waveform(f_lower=20, **binary)
-    found["first"] = time.perf_counter() - start
-    tracemalloc.start()  # numpy and numba both report to it
-    plus, cross = get_td_waveform(f_lower=1, **binary)
-    peak = tracemalloc.get_traced_memory()[1]
-    return found | {"samples": len(plus), "memory": peak / (plus.nbytes + cross.nbytes)}
+    return found | {"first": time.perf_counter() - start}
 
 
 if __name__ == "__main__":

@@ -138,23 +138,17 @@ def _decode(
             times_matrix(components, layout[r, COMPONENTS], weights, basis, size, values[r], size)
         for mode in range(len(harmonics)):
             network_inputs(delta, chi1, chi2, harmonics[mode], floors[mode], inputs, gates)
-            r = _FIRST_MODE + 2 * mode
-            basis, count = (
-                predict(weights, layout[r], terms, inputs, gates, work),
-                layout[r, COMPONENTS],
-            )
+            real, imag = knots[AMPLITUDES + 2 * mode], knots[AMPLITUDES + 2 * mode + 1]
+            shape = layout[_FIRST_MODE + 2 * mode]
+            basis, count = predict(weights, shape, terms, inputs, gates, work), shape[COMPONENTS]
             for k in range(count):
                 components[k] *= eta
-            for part in range(2):
-                offset, row = basis + part * ALL_KNOTS + first, knots[AMPLITUDES + 2 * mode + part]
+            for offset, row in (basis + first, real), (basis + ALL_KNOTS + first, imag):
                 times_matrix(components, count, weights, offset, 2 * ALL_KNOTS, row, len(row))
-            gates[0] = 1.0
-            basis, count = (
-                predict(weights, layout[r + 1], terms, inputs, gates, work),
-                layout[r + 1, COMPONENTS],
-            )
+            gates[0], shape = 1.0, layout[_FIRST_MODE + 2 * mode + 1]
+            basis, count = predict(weights, shape, terms, inputs, gates, work), shape[COMPONENTS]
             times_matrix(components, count, weights, basis, len(turn), turn, len(turn))
-            _rotate(knots[AMPLITUDES + 2 * mode], knots[AMPLITUDES + 2 * mode + 1], turn)
+            _rotate(real, imag, turn)
 
         inspiral.post_newtonian(delta, chi1, chi2, series)
         for j in range(inspiral.LEARNED_TERMS):

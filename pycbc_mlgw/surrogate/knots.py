@@ -16,12 +16,14 @@ TIME, PHASE, OMEGA, CHIRP, AMPLITUDES = range(5)
 ORIGIN, CUT, END, RINGDOWN, LANDMARKS = range(5)
 # Columns of the binaries that an encoding decodes, heavier body first. Frequencies are MΩ.
 DELTA, CHI1, CHI2, OMEGA_LOWER, OMEGA_REF, SECONDS, COLUMNS = range(7)
+# The frequency nears its final value ever more slowly, so only this share of it marks a time.
+LATEST = 0.95
 
 
 @helper
 def passing(knots: np.ndarray, omega: float) -> tuple[float, float]:
     """(t, Φ) at which the orbital frequency first passes `omega`, or nearly its final value."""
-    omega = min(omega, 0.95 * knots[OMEGA, -1])
+    omega = min(omega, LATEST * knots[OMEGA, -1])
     k = 0
     while k < knots.shape[1] - 2 and knots[OMEGA, k + 1] < omega:
         k += 1
@@ -30,10 +32,8 @@ def passing(knots: np.ndarray, omega: float) -> tuple[float, float]:
     low, high = 0.0, knots[TIME, k + 1] - knots[TIME, k]
     for _ in range(48):
         d = 0.5 * (low + high)
-        if (
-            c[1, 0] + d * (2 * c[2, 0] + d * (3 * c[3, 0] + d * (4 * c[4, 0] + d * 5 * c[5, 0])))
-            < omega
-        ):
+        rate = c[1, 0] + d * (2 * c[2, 0] + d * (3 * c[3, 0] + d * (4 * c[4, 0] + d * 5 * c[5, 0])))
+        if rate < omega:
             low = d
         else:
             high = d

@@ -46,21 +46,16 @@ def _merger_samples(knots: np.ndarray, harmonics: np.ndarray) -> np.ndarray:
                     values[row + 1, i] = cubic_at(amplitudes, row, k, _TIMES[i] - edges[k])
             done = stop
         for mode in range(len(harmonics)):
-            m, samples, x, y = (
-                harmonics[mode],
-                out[b, mode],
-                values[1 + 2 * mode],
-                values[2 + 2 * mode],
-            )
+            m, samples = harmonics[mode], out[b, mode]
+            x, y = values[1 + 2 * mode], values[2 + 2 * mode]
             for begin, end, shift in (
                 (0, BEFORE_ZERO, SAMPLES - BEFORE_ZERO),
                 (BEFORE_ZERO, SAMPLES, -BEFORE_ZERO),
             ):
                 for i in span(begin, end):
                     cos, sin = cos_sin(m * values[0, i])
-                    samples[i + np.uint64(shift)] = complex(
-                        _WINDOW[i] * x[i], -_WINDOW[i] * y[i]
-                    ) * complex(cos, sin)
+                    slow = complex(_WINDOW[i] * x[i], -_WINDOW[i] * y[i])
+                    samples[i + np.uint64(shift)] = slow * complex(cos, sin)
     return out
 
 

@@ -98,10 +98,8 @@ class AmplitudePhase:
                     f"begins at MΩ = {knots[OMEGA, 1]:.4g} for this binary"
                 )
             marks[ORIGIN] = marks[CUT] = passing(knots, binary[OMEGA_LOWER])[0]
-            marks[END], marks[RINGDOWN] = (
-                knots[TIME, -1],
-                1.1 * self.harmonics[-1] * knots[OMEGA, -1],
-            )
+            marks[END] = knots[TIME, -1]
+            marks[RINGDOWN] = 1.1 * self.harmonics[-1] * knots[OMEGA, -1]  # an upper bound
             knots[PHASE] -= passing(knots, binary[OMEGA_REF])[1]
         return all_knots, landmarks
 

@@ -104,19 +104,23 @@ def tabulate(values: tuple[Any, ...], most: int) -> tuple[np.ndarray, tuple[int,
     if _NUMBERS.issuperset(map(type, values)):
         with suppress(OverflowError):
             return np.array((values,), dtype=float), ()
-    columns = [as_floats(name, value) for name, value in zip(NAMES, values, strict=True)]
+    # Shapes come first, since converting an array that is too large would take long.
+    shapes = {
+        name: getattr(value, "shape", None) or as_floats(name, value).shape
+        for name, value in zip(NAMES, values, strict=True)
+    }
     try:
-        shape = np.broadcast_shapes(*(column.shape for column in columns))
+        shape = np.broadcast_shapes(*shapes.values())
     except ValueError:
-        shapes = (f"{name} {a.shape}" for name, a in zip(NAMES, columns, strict=True) if a.ndim)
-        raise ValueError(f"a batch's shapes must agree: {', '.join(shapes)}") from None
+        listed = ", ".join(f"{name} {each}" for name, each in shapes.items() if each)
+        raise ValueError(f"a batch's shapes must agree: {listed}") from None
     if math.prod(shape) > most:
         raise ValueError(
             f"a batch of shape {shape} is above the limit of {most} binaries for this grid"
         )
     table = np.empty((*shape, len(NAMES)))
-    for at, column in enumerate(columns):
-        table[..., at] = column
+    for at, name in enumerate(NAMES):
+        table[..., at] = as_floats(name, values[at])
     return table.reshape(-1, len(NAMES)), shape
 
 
@@ -157,13 +161,10 @@ def refuse_physics(name: str, value: Any) -> None:
 
 @helper
 def _first_fault(row: np.ndarray, ranges: np.ndarray) -> int:
+    ratio = max(row[_MASS1] / row[_MASS2], row[_MASS2] / row[_MASS1])
     for column in range(len(ranges)):
-        ratio = max(row[_MASS1] / row[_MASS2], row[_MASS2] / row[_MASS1])
-        if (
-            not ranges[column, 0]
-            <= (ratio if column == _RATIO else row[column])
-            <= ranges[column, 1]
-        ):
+        value = ratio if column == _RATIO else row[column]
+        if not ranges[column, 0] <= value <= ranges[column, 1]:
             return column
     return -1
 

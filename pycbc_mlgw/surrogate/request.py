@@ -23,24 +23,36 @@ _values = itemgetter(*NAMES)
 class Request:
     """`binary` has every one of NAMES. With `apart`, modes are wanted and not polarizations.
 
-    A batch is refused if, with `length` samples a binary, it would pass the limits.
+    It is refused if, with `length` samples a binary, it would pass the limits.
     """
 
-    __slots__ = ("binaries", "harmonics", "lightest", "model", "modes", "pairs", "shape", "weights")
+    __slots__ = ("binaries", "lightest", "model", "modes", "pairs", "shape", "weights")
 
     def __init__(
-        self, model: Model, binary: dict[str, Any], apart: bool = False, length: int = 1
+        self,
+        model: Model,
+        binary: dict[str, Any],
+        apart: bool = False,
+        length: int = 1,
+        grid: str = "",
     ) -> None:
         selected = _select(model, binary.get("mode_array"))
-        self.pairs = 2 * len(selected) if apart else 1
-        table, self.shape = tabulate(
-            _values(binary), min(MAX_BATCH, MAX_SAMPLES // (self.pairs * length or 1) or 1)
-        )
-        self.model, self.harmonics = model, model.encoding.harmonics
+        self.model, self.pairs = model, 2 * len(selected) if apart else 1
+        self.require_room(length, "these {}", grid)
+        most = min(MAX_BATCH, MAX_SAMPLES // (self.pairs * length or 1))
+        table, self.shape = tabulate(_values(binary), most)
         self.modes = [model.modes[index] for index in selected] if apart else None
         self.binaries, self.weights, self.lightest = model.domain.convert(
             table, model.mode_table, selected, apart
         )
+
+    def require_room(self, length: int, cause: str, *values: object) -> None:
+        """`cause` is formatted with `values` only for the error, which saves time."""
+        if (samples := self.pairs * length) > MAX_SAMPLES:
+            raise ValueError(
+                f"{cause.format(*values)} would take {samples:.3g} samples, above the limit of "
+                "2^27 (each mode that is returned, with either sign of m, counts apart)"
+            )
 
     def require_single(self) -> None:
         if self.shape:
@@ -85,13 +97,6 @@ class Request:
         for (l, m), pair, mirror in zip(self.modes, out, mirrors, strict=True):
             parts[l, m], parts[l, -m] = tuple(pair), tuple(mirror)
         return parts
-
-
-def too_long(samples: float, cause: str) -> ValueError:
-    return ValueError(
-        f"{cause} would take {samples:.3g} samples, above the limit of 2^27 "
-        "(each mode that is returned, with either sign of m, counts apart)"
-    )
 
 
 def _select(model: Model, mode_array: Any) -> np.ndarray:

@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 
 from . import bandlimit, frequency_domain, merger_spectrum
-from .compiled import kernel
 from .inspiral import omega_before
-from .knots import OMEGA, OMEGA_LOWER, SECONDS, TIME
+from .knots import LATEST, OMEGA, OMEGA_LOWER, SECONDS, TIME
 from .model_file import Model
-from .parameters import LARGEST, as_floats, as_number
-from .request import MAX_SAMPLES, Request, too_long
+from .parameters import LARGEST, as_number
+from .points import sort_points, unsort
+from .request import Request
 from .time_domain import sum_in_time
 
 NO_POINTS = np.empty(0)
 # A frequency that misses the edge of a band by rounding alone is inside it.
 EDGE = 1e-12
+QUICKLY_SORTED = 2**17
 
 
 def time_series(
@@ -31,7 +32,7 @@ def time_series(
     earliest = omega_before(omega, 2 * bandlimit.REACH * step)
     knots, landmarks = model.encoding.decode(request.binaries, earliest)
     origin, cut, end, ringdown = landmarks[0].tolist()
-    if omega > (highest := 0.95 * knots[0, OMEGA, -1]):
+    if omega > (highest := LATEST * knots[0, OMEGA, -1]):
         raise ValueError(
             f"f_lower = {f_lower:.9g} is above the limit of {f_lower * highest / omega:.4g} Hz "
             "that this binary's ringdown sets"
@@ -40,14 +41,12 @@ def time_series(
     if step * ringdown > math.pi:
         end = max(end, bandlimit.REACH * step)  # the filter rings on
     count = max(round((end - start) / step), 0) + 1
-    levels = bandlimit.plan(knots[0], model.modes[-1][1], ringdown, start, step, count)
+    levels = bandlimit.plan(knots[0], model.harmonics[-1], ringdown, start, step, count)
+    cause = "f_lower = {:.9g} with delta_t = {}"
     for start_over_m, _, samples, _ in levels:
-        samples *= request.pairs
-        if samples > MAX_SAMPLES or start_over_m < knots[0, TIME, 1]:
-            cause = f"f_lower = {f_lower:.9g} with delta_t = {delta_t}"
-            if samples > MAX_SAMPLES:
-                raise too_long(samples, cause)
-            raise ValueError(f"{cause} reaches back before the model's first knot")
+        request.require_room(samples, cause, f_lower, delta_t)
+        if start_over_m < knots[0, TIME, 1]:
+            raise ValueError(f"{cause.format(f_lower, delta_t)} reaches back before the first knot")
 
     def sample(start: float, step: float, count: int, filled: int) -> np.ndarray:
         out = request.allocate(count, float)
@@ -60,10 +59,8 @@ def time_series(
 
 def at_times(model: Model, binary: dict[str, Any], times: Any, apart: bool, threads: int) -> Any:
     """The endless signal at any times, in seconds."""
-    points, order, shape = _sorted_points("times", times, -LARGEST)
-    request = Request(model, binary, apart, len(points))
-    if request.pairs * len(points) > MAX_SAMPLES:
-        raise too_long(request.pairs * len(points), "these times")
+    points, order, shape = _points(model, binary, apart, "times", times, -LARGEST)
+    request = Request(model, binary, apart, len(points), "times")
     out = request.allocate(len(points), float)
     first_time = min(points[0], 0.0) if len(points) else 0.0
     earliest = omega_before(math.inf, -first_time / request.lightest)
@@ -76,7 +73,7 @@ def at_times(model: Model, binary: dict[str, Any], times: Any, apart: bool, thre
             raise ValueError(f"times has {first_time:.9g}, before the limit of {limit:.3g} s")
 
     request.in_chunks(work, threads)
-    return request.unpack(_unsorted(out, order), shape)
+    return request.unpack(unsort(out, order), shape)
 
 
 def frequency_series(
@@ -86,10 +83,7 @@ def frequency_series(
     f_lower = as_number("f_lower", binary["f_lower"])
     request = Request(model, binary, apart)
     request.require_single()
-    if request.pairs * length > MAX_SAMPLES:
-        raise too_long(
-            request.pairs * length, f"f_final = {f_final:.9g} with delta_f = {delta_f:.9g}"
-        )
+    request.require_room(length, "f_final = {:.9g} with delta_f = {:.9g}", f_final, delta_f)
     high = min(math.floor(f_final / delta_f * (1 + EDGE)) + 1, length)
     low = min(math.ceil(f_lower / delta_f * (1 - EDGE)), high)
     return request.unpack(_spectra(request, NO_POINTS, delta_f, length, (low, high), 1))
@@ -105,18 +99,16 @@ def at_frequencies(
     single: bool = False,
 ) -> Any:
     """The spectrum at any frequencies in Hz, zero outside `f_lower` to `f_final`."""
-    points, order, shape = _sorted_points("frequencies", frequencies, 0.0)
+    points, order, shape = _points(model, binary, apart, "frequencies", frequencies, 0.0)
     f_lower = as_number("f_lower", binary["f_lower"], 0.0)
-    low, high = _band(points, f_lower * (1 - EDGE), f_final * (1 + EDGE))
+    low, high = points.searchsorted((f_lower * (1 - EDGE), f_final * (1 + EDGE)), "right").tolist()
     if f_lower == 0:
         binary = {**binary, "f_lower": points[low] if low < len(points) else LARGEST}
-    request = Request(model, binary, apart, len(points))
+    request = Request(model, binary, apart, len(points), "frequencies")
     if single:
         request.require_single()
-    if request.pairs * len(points) > MAX_SAMPLES:
-        raise too_long(request.pairs * len(points), "these frequencies")
-    out = _spectra(request, points, 0.0, len(points), (low, high), threads)
-    return request.unpack(_unsorted(out, order), shape)
+    out = _spectra(request, points, 0.0, len(points), (low, max(low, high)), threads)
+    return request.unpack(unsort(out, order), shape)
 
 
 def _spectra(
@@ -127,17 +119,15 @@ def _spectra(
     band: tuple[int, int],
     threads: int,
 ) -> np.ndarray:
-    out = request.allocate(length, complex)
+    model, out = request.model, request.allocate(length, complex)
     window = omega_before(math.inf, merger_spectrum.DURATION / 2)
 
     def work(first_row: int, binaries: np.ndarray, weights: np.ndarray) -> None:
-        lightest = (
-            binaries[0, OMEGA_LOWER] if len(binaries) == 1 else binaries[:, OMEGA_LOWER].min()
-        )
-        earliest = 2 * lightest / request.model.modes[-1][1]  # when the highest mode comes in band
-        knots, _ = request.model.encoding.decode(binaries, min(earliest, window))
+        lowest = binaries[0, OMEGA_LOWER] if len(binaries) == 1 else binaries[:, OMEGA_LOWER].min()
+        earliest = 2 * lowest / model.harmonics[-1]  # when the highest mode comes in band
+        knots, _ = model.encoding.decode(binaries, min(earliest, window))
         if not frequency_domain.sum_in_frequency(
-            knots, binaries, request.harmonics, weights, points, step, out, first_row, band
+            knots, binaries, model.encoding.harmonics, weights, points, step, out, first_row, band
         ):
             raise ValueError(
                 f"f_lower or the lowest frequency needs the orbit from MΩ = {earliest:.3g}, "
@@ -148,40 +138,10 @@ def _spectra(
     return out
 
 
-def _sorted_points(
-    name: str, values: Any, lowest: float
+def _points(
+    model: Model, binary: dict[str, Any], apart: bool, name: str, values: Any, lowest: float
 ) -> tuple[np.ndarray, np.ndarray | None, tuple[int, ...]]:
-    """Checked points in order, the order if they were not in it, and their shape."""
-    if getattr(values, "size", 0) > MAX_SAMPLES:
-        raise too_long(values.size, f"these {name}")
-    given = as_floats(name, values)
-    points, order = given.ravel(), None
-    if not points.flags.writeable:
-        points = points.copy()  # numba would compile everything again for a read-only array
-    if not _is_sorted_within(points, lowest, LARGEST):
-        order = np.argsort(points)
-        points = points[order]
-        for extreme in points[0], points[-1]:
-            as_number(f"one of the {name}", extreme, lowest)
-    return points, order, given.shape
-
-
-def _unsorted(out: np.ndarray, order: np.ndarray | None) -> np.ndarray:
-    if order is not None:
-        for row in out.reshape(-1, len(order)):
-            row[order] = row.copy()
-    return out
-
-
-@kernel
-def _is_sorted_within(points: np.ndarray, lowest: float, highest: float) -> bool:
-    in_order = len(points) == 0 or (lowest <= points[0] and points[-1] <= highest)
-    for i in range(len(points) - 1):
-        in_order &= points[i] <= points[i + 1]
-    return in_order
-
-
-def _band(points: np.ndarray, f_lower: float, f_final: float) -> tuple[int, int]:
-    """Where the points above `f_lower` begin, and where those up to `f_final` end."""
-    low, high = points.searchsorted((f_lower, f_final), "right").tolist()
-    return low, max(low, high)
+    """`sort_points`, but a request that is too large is refused before the work of sorting."""
+    if (size := getattr(values, "size", 0)) > QUICKLY_SORTED:
+        Request(model, binary | {"f_lower": LARGEST}, apart, size, name)
+    return sort_points(name, values, lowest)

@@ -10,7 +10,7 @@ import scipy.fft
 
 from ..surrogate.generator import Surrogate
 from ..surrogate.harmonics import Mode
-from ..training.sources import Modes, find_source
+from ..training.sources import Modes
 from .binaries import ORIENTATION, REQUIRED
 
 Binary = Mapping[str, Any]
@@ -34,7 +34,7 @@ class Signal:
 
     @classmethod
     def of_source(cls, binary: Binary, start: float, step: float, modes: Modes) -> Self:
-        """From what `source_modes` gave for the binary's `point`."""
+        """From the source's modes at the binary's `point`, with the start and step in M."""
         sign = 1 if binary["mass1"] >= binary["mass2"] else -1
         modes = {(l, m): sign**m * mode.astype(complex) for (l, m), mode in modes.items()}
         weights = harmonic_weights(list(modes), binary["inclination"], binary["coa_phase"])
@@ -69,17 +69,6 @@ def point(binary: Binary) -> Point:
     ratio, omega = binary[f"mass{heavy}"] / binary[f"mass{light}"], np.pi * binary["f_lower"]
     spins = float(binary[f"spin{heavy}z"]), float(binary[f"spin{light}z"])
     return float(ratio), *spins, float(omega * seconds(binary))
-
-
-def source_modes(
-    approximant: str, modes: list[Mode], step: float, at: Point
-) -> tuple[float, Modes]:
-    """The first sample's time in M, and the modes."""
-    try:
-        times, series = find_source(approximant).modes(*at, step)
-    except RuntimeError as error:
-        raise ValueError(f"{approximant} fails at (q, chi1, chi2, MΩ) = {at}: {error}") from error
-    return float(times[0]), {mode: series[mode].astype(np.complex64) for mode in modes}
 
 
 def harmonic_weights(modes: list[Mode], inclination: float, coa_phase: float) -> np.ndarray:

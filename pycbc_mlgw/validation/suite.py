@@ -1,7 +1,6 @@
 """`validate`: a model against its source, on a table of binaries."""
 
-import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -9,17 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..files import atomic_path, cache_folder, digest
 from ..parallel import Runner
 from ..plugin.series import LACKING
 from ..surrogate import waveforms
 from ..surrogate.generator import Surrogate
 from ..surrogate.parameters import DEFAULTS, as_number, refuse_physics
-from ..training.sources import Modes, find_source
 from .binaries import BAND, SIZES, draw, read_table
 from .matches import compare, plain_mismatch
 from .noise import Noise
-from .signals import Binary, Frame, Signal, point, seconds, source_modes, surrogate_keywords
+from .references import References, Stored
+from .signals import Binary, Frame, Signal, seconds, surrogate_keywords
 
 STATISTICS = {"median": 0.5, "p90": 0.9, "p99": 0.99, "worst": 1.0}
 MEANINGS = {
@@ -40,37 +38,6 @@ MOST_SAMPLES = 2**24
 
 
 @dataclass(frozen=True)
-class References:
-    """The source's modes for each binary, kept in the cache folder."""
-
-    surrogate: Surrogate
-
-    @property
-    def step(self) -> float:
-        return tomllib.loads(self.surrogate.model.provenance["recipe"])["step"]
-
-    def fill(self, binaries: list[Binary], runner: Runner) -> list[Path]:
-        model, step = self.surrogate.model, self.step
-        source = (model.approximant, find_source(model.approximant).version, model.modes, step)
-        paths = [
-            cache_folder() / "references" / f"{digest(source, point(b))}.npz" for b in binaries
-        ]
-        missing = {
-            point(b): path for b, path in zip(binaries, paths, strict=True) if not path.exists()
-        }
-        work = partial(source_modes, model.approximant, list(model.modes), step)
-        for at, (start, modes) in runner.map(work, list(missing), model.approximant):
-            with atomic_path(missing[at]) as scratch:
-                np.savez(scratch, start=start, step=step, modes=list(modes.values()))
-        return paths
-
-    def read(self, path: Path) -> tuple[float, float, Modes]:
-        with np.load(path) as file:
-            modes = dict(zip(self.surrogate.model.modes, file["modes"], strict=True))
-            return float(file["start"]), float(file["step"]), modes
-
-
-@dataclass(frozen=True)
 class Validation:
     """What `validate` found. `table` has a row a binary: its parameters, then its `figures`."""
 
@@ -79,7 +46,7 @@ class Validation:
     noise: Noise
     table: pd.DataFrame
     figures: list[str]
-    references: list[Path] = field(repr=False)
+    references: References = field(repr=False)
 
     def summary(self) -> pd.DataFrame:
         """A row for each figure, and a column for each of the STATISTICS."""
@@ -100,12 +67,12 @@ class Validation:
         ]
 
     def delta_t(self, binary: Binary) -> float:
-        return float(References(self.surrogate).step * seconds(binary))
+        return float(self.references.step * seconds(binary))
 
     def signals(self, row: int) -> tuple[Signal, Signal]:
         """The source's and the surrogate's, for one binary."""
         binary = self.table.iloc[row].to_dict()
-        reference = Signal.of_source(binary, *References(self.surrogate).read(self.references[row]))
+        reference = Signal.of_source(binary, *self.references.read(binary))
         return reference, Signal.of_surrogate(self.surrogate, binary, reference.times)
 
 
@@ -141,22 +108,18 @@ def validate(
         table = read_table(Path(binaries), seed).iloc[:size]
     else:
         raise ValueError(f"{binaries} is neither a file nor one of the sets {', '.join(SIZES)}")
-    references, rows = References(surrogate), table.to_dict("records")
+    references, rows = References(surrogate.model), table.to_dict("records")
     for index, binary in enumerate(rows):
         try:
             _check(surrogate, binary, references.step)
         except ValueError as error:
             raise ValueError(f"{binaries}, binary {index + 1}: {error}") from error
-    paths = references.fill(rows, runner)
-
-    def jobs() -> Iterator[tuple[int, Binary, tuple[float, float, Modes]]]:
-        for index, path in enumerate(paths):
-            yield index, rows[index], references.read(path)
-
-    done = runner.map(partial(_measure, surrogate, noise), jobs(), "matches", len(rows))
+    references.fill(rows, runner)
+    jobs = ((index, binary, references.read(binary)) for index, binary in enumerate(rows))
+    done = runner.map(partial(_measure, surrogate, noise), jobs, "matches", len(rows))
     found = pd.DataFrame.from_dict({job[0]: row for job, row in done}, orient="index").sort_index()
     table = table.drop(columns=found.columns, errors="ignore").join(found)
-    return Validation(surrogate, Path(binaries).name, noise, table, list(found.columns), paths)
+    return Validation(surrogate, Path(binaries).name, noise, table, list(found.columns), references)
 
 
 def _check(surrogate: Surrogate, binary: Binary, step: float) -> None:
@@ -174,7 +137,7 @@ def _check(surrogate: Surrogate, binary: Binary, step: float) -> None:
 
 
 def _measure(
-    surrogate: Surrogate, noise: Noise, job: tuple[int, Binary, tuple[float, float, Modes]]
+    surrogate: Surrogate, noise: Noise, job: tuple[int, Binary, Stored]
 ) -> dict[str, float]:
     _, binary, stored = job
     reference = Signal.of_source(binary, *stored)

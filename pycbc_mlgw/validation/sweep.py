@@ -13,21 +13,15 @@ from pycbc import waveform
 from .. import APPROXIMANT
 from ..benchmark.host_cases import in_bilby_terms
 from ..parallel import Runner
-from ..surrogate.features import signed_peak
 from ..surrogate.generator import Surrogate
 from ..surrogate.parameters import SOLAR_MASS_SECONDS
-from ..training.sources import find_source
+from .jumps import search_line
 
 Binary = dict[str, Any]
 CALLS_PER_JOB, CALLS_PER_LINE = 5000, 200
 # This share of each axis lands on each of its two faces, so that corners are met too.
 ON_FACE = 0.1
-# A line of this length in (ln q, χ1, χ2) is halved this often, toward its largest change.
-LINE, HALVINGS = 0.02, 26
-# A change in a mode above this share of the 22 mode, over what is then left, is a jump.
-JUMP = 1e-5
 MOST_GROWTH_MB = 30
-_MERGER_TIMES = np.linspace(-150, 50, 101)
 
 
 def run_sweep(calls: int, seed: int, runner: Runner, say: Callable[[str], None]) -> list[str]:
@@ -97,18 +91,18 @@ def _sweep(job: tuple[int, int, int]) -> tuple[list[str], Counter[str], int, flo
     for index in range(calls):
         (name, call), binary = interfaces[index % len(interfaces)], _draw(rng)
         counts[name] += 1
+        seconds = (binary["mass1"] + binary["mass2"]) * SOLAR_MASS_SECONDS
         try:
-            if (
-                not 0
-                < _largest(call(binary, (binary["mass1"] + binary["mass2"]) * SOLAR_MASS_SECONDS))
-                < np.inf
-            ):
+            if not 0 < _largest(call(binary, seconds)) < np.inf:
                 faults.append(f"{name} is zero or not finite for {binary}")
         except Exception as error:
             faults.append(f"{name} raised {error!r} for {binary}")
         if index % CALLS_PER_LINE == 0:
             counts["lines searched for a jump"] += 1
-            faults += _search_line(binary, rng, counts)
+            log_q = np.log(binary["mass1"] / binary["mass2"])
+            faults += search_line(
+                np.array([log_q, binary["spin1z"], binary["spin2z"]]), rng, counts
+            )
     return faults, counts, os.getpid(), psutil.Process().memory_info().rss / 1e6
 
 
@@ -132,69 +126,6 @@ def _draw(rng: np.random.Generator) -> Binary:
 
 def _largest(result: Any) -> float:
     if isinstance(result, dict | tuple):
-        return np.max(
-            [_largest(part) for part in (result.values() if isinstance(result, dict) else result)]
-        )
+        parts = result.values() if isinstance(result, dict) else result
+        return np.max([_largest(part) for part in parts])
     return np.abs(result.numpy() if hasattr(result, "numpy") else result).max()
-
-
-def _search_line(binary: Binary, rng: np.random.Generator, counts: Counter[str]) -> list[str]:
-    """The source's only jumps are where a floored amplitude changes sign. The first is checked."""
-    surrogate = Surrogate.load()
-    domain, modes = surrogate.model.domain, surrogate.model.modes
-    limits = np.array([np.log(domain.max_mass_ratio), domain.max_spin, domain.max_spin])
-    centre = np.array(
-        [np.log(binary["mass1"] / binary["mass2"]), binary["spin1z"], binary["spin2z"]]
-    )
-    direction = rng.normal(size=3) * LINE / 2
-    ends = np.clip([centre - direction, centre + direction], -limits, limits)
-    for _ in range(HALVINGS):
-        points = np.linspace(ends[0], ends[1], 3)
-        q = np.exp(points[:, 0])
-        keywords: Binary = {"spin1z": points[:, 1], "spin2z": points[:, 2], "f_ref": 1e4}
-        found = surrogate.td_modes(
-            _MERGER_TIMES * SOLAR_MASS_SECONDS, mass1=q / (1 + q), mass2=1 / (1 + q), **keywords
-        )
-        values = np.array([found[mode] for mode in modes])
-        changes, sizes = (
-            np.linalg.norm(np.diff(values, axis=1), axis=2),
-            np.linalg.norm(values[:, 1], axis=1),
-        )
-        half = (changes / (sizes[:, None] + 1e-3 * sizes.max())).max(axis=0).argmax()
-        ends = points[half : half + 2]
-    faults = []
-    for mode, change in zip(modes, changes[:, half] / sizes.max(), strict=True):
-        if change > JUMP:
-            name = f"jumps in {mode} where the source's floor changes sign"
-            counts[name] += 1
-            wider = np.clip(
-                ends.mean(axis=0) + 1e-3 * np.outer((-1, 1), direction), -limits, limits
-            )
-            if not _sign_changes(mode, ends) or (
-                counts[name] == 1 and not _source_jumps(mode, wider)
-            ):
-                faults.append(
-                    f"{mode} jumps by {change:.1e} at (ln q, chi1, chi2) = {ends[0].tolist()}"
-                )
-    return faults
-
-
-def _sign_changes(mode: tuple[int, int], ends: np.ndarray) -> bool:
-    # The formula holds with the heavier body first, and exchanging the bodies flips the mode.
-    signs = np.where(ends[:, 0] >= 0, 1, -1)
-    peaks = [
-        sign * signed_peak(mode[1], np.tanh(abs(x) / 2), (a + b) / 2, sign * (a - b) / 2)
-        for sign, (x, a, b) in zip(signs, ends, strict=True)
-    ]
-    return mode in ((2, 1), (5, 5)) and peaks[0] * peaks[1] <= 0
-
-
-def _source_jumps(mode: tuple[int, int], ends: np.ndarray) -> bool:
-    """Whether the mode turns by more than a right angle at the merger, between the ends."""
-    source, at_merger = find_source(Surrogate.load().model.approximant), []
-    for log_q, *spins in ends:
-        q, (chi1, chi2) = np.exp(abs(log_q)), spins if log_q >= 0 else spins[::-1]
-        times, series = source.modes(q, chi1, chi2, 0.03, 1.278)
-        at = np.searchsorted(times, source.anchor(q, chi1, chi2) - 10 * (mode == (5, 5)))
-        at_merger.append(series[mode][at] * (1 if log_q >= 0 else -1))
-    return (at_merger[0] * at_merger[1].conjugate()).real < 0

@@ -83,25 +83,18 @@ def test_times_that_are_nonsense_or_too_early():
 def test_limits_refuse_before_allocating_and_long_signals_take_little_more_than_their_size():
     output = python("""
 import resource, tracemalloc
-import numpy as np, psutil, pytest
+import psutil, pytest
 from pycbc.waveform import get_fd_waveform, get_td_waveform
-from pycbc_mlgw import Surrogate
-binary = dict(mass1=3, mass2=3, f_lower=100)
-ours, model = dict(approximant="mlgw-SEOBNRv4HM", **binary), Surrogate.load()
+from pycbc_mlgw.benchmark.limits import refusals
+ours = dict(approximant="mlgw-SEOBNRv4HM", mass1=3, mass2=3, f_lower=100)
 get_td_waveform(delta_t=1 / 4096, **ours), get_fd_waveform(delta_f=1, **ours)
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**29, -1))
-many = np.broadcast_to(3.0, 2**30)
-for words, refused in [
-    ("f_lower", lambda: get_td_waveform(delta_t=1 / 4096, **ours | dict(f_lower=1e-3))),
-    ("delta_t", lambda: get_td_waveform(delta_t=1e-12, **ours)),
-    ("delta_f", lambda: get_fd_waveform(delta_f=1e-9, **ours)),
-    ("batch", lambda: model.td_polarizations([0.0], **binary | dict(mass1=many))),
-    ("batch", lambda: model.td_polarizations(np.zeros(64), **binary | dict(mass1=many[: 2**22]))),
-    ("batch", lambda: model.fd_modes(np.ones(2**14), **binary | dict(mass1=many[: 2**12]))),
-    ("times", lambda: model.td_polarizations(many, **binary)),
-]:
-    with pytest.raises(ValueError, match=words):
+for word, refused in refusals():
+    tracemalloc.start()
+    with pytest.raises(ValueError, match=word):
         refused()
+    assert tracemalloc.get_traced_memory()[1] < 1e6, word
+    tracemalloc.stop()
 tracemalloc.start()
 plus, cross = get_td_waveform(delta_t=1 / 4096, **ours | dict(f_lower=5))
 print(tracemalloc.get_traced_memory()[1] / (plus.nbytes + cross.nbytes))

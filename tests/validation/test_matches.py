@@ -11,14 +11,8 @@ from support import BINARY, MODES
 from pycbc_mlgw.demo import plain_between, signal_of
 from pycbc_mlgw.validation.matches import compare
 from pycbc_mlgw.validation.noise import Noise
-from pycbc_mlgw.validation.signals import (
-    Frame,
-    Signal,
-    point,
-    seconds,
-    source_modes,
-    surrogate_keywords,
-)
+from pycbc_mlgw.validation.references import source_modes
+from pycbc_mlgw.validation.signals import Frame, Signal, point, seconds, surrogate_keywords
 
 SEEN = BINARY | {"coa_phase": 0.7, "ra": 1.0, "dec": 0.5, "polarization": 0.3}
 
