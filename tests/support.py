@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import lal
 import numpy as np
 from click.testing import CliRunner
 from pycbc import waveform
@@ -13,6 +14,7 @@ from pycbc_mlgw import APPROXIMANT, Surrogate
 from pycbc_mlgw.cli import main
 from pycbc_mlgw.demo import plain_between, signal_of
 from pycbc_mlgw.validation.matches import plain_mismatch  # noqa: F401
+from pycbc_mlgw.validation.signals import Frame, Signal
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests" / "stored"
@@ -25,7 +27,7 @@ BINARY = {
     "f_lower": 20.0,
 }
 MODES = [(2, 1), (2, 2), (3, 3), (4, 4), (5, 5)]
-EQUALS_LAL = 1e-3
+EQUALS_LAL, OWN_TRANSFORM = 1e-3, 1e-5
 FREQUENCIES = np.arange(1025.0)
 TIMES = np.linspace(-0.5, 0.05, 1200)
 BILBY_NAMES = {
@@ -36,6 +38,29 @@ BILBY_NAMES = {
     "coa_phase": "phase",
     "f_lower": "minimum_frequency",
     "f_ref": "reference_frequency",
+}
+EQUAL = {"mass1": 30, "mass2": 30}
+AWKWARD = {
+    "plain": {},
+    "lighter first": {"mass1": 12, "mass2": 36, "spin1z": -0.2, "spin2z": 0.3},
+    "equal spins": EQUAL | {"spin1z": 0.4, "spin2z": 0.4},
+    "opposite spins": EQUAL | {"spin1z": -0.6, "spin2z": 0.6},
+    "no spins": EQUAL | {"spin1z": 0, "spin2z": 0},
+    "nearly equal": EQUAL | {"mass2": 30.000001, "spin1z": 0, "spin2z": 0},
+    "angles": {"coa_phase": 4.1, "inclination": 2.4, "long_asc_nodes": 0.7},
+    "face on": {"inclination": 0},
+    "face off": {"inclination": np.pi},
+    "two modes": {"mode_array": [(2, 2), (3, 3)], "coa_phase": 1},
+    "cut": {"mass1": 90, "mass2": 40},
+    "very short": {"mass1": 200, "mass2": 150},
+    "edge": {
+        "mass1": 60,
+        "mass2": 3,
+        "spin1z": 0.99,
+        "spin2z": -0.99,
+        "f_lower": 25,
+        "delta_t": 1 / 8192,
+    },
 }
 
 
@@ -102,6 +127,24 @@ def assert_close(a, b, tolerance=1e-9):
     assert np.shape(a) == np.shape(b)
     assert np.abs(a).max() > 0
     assert np.abs(np.subtract(a, b)).max() <= tolerance * np.abs(a).max()
+
+
+def transform(pair):
+    """Of two long time series, at multiples of 1 Hz from 20 Hz."""
+    signal = Signal(float(pair[0].start_time), pair[0].delta_t, *as_array(pair), {})
+    seconds = int(pair[0].duration) + 1
+    frame = Frame(signal.epoch, 0.9 * signal.epoch, seconds, seconds * 1024 + 1)
+    return frame.transform(signal, as_array(pair))[:, 20 * seconds :: seconds]
+
+
+def summed(modes, binary):
+    """(h+, h×) from PyCBC's modes in either domain, with LAL's harmonics."""
+    azimuth, total = np.pi / 2 - binary.get("coa_phase", 0), 0
+    for (l, m), parts in modes.items():
+        y = lal.SpinWeightedSphericalHarmonic(binary["inclination"], azimuth, -2, l, m)
+        y *= np.exp(2j * binary.get("long_asc_nodes", 0))
+        total = total + np.array([[y.real, -y.imag], [-y.imag, -y.real]]) @ as_array(parts)
+    return total
 
 
 def against_lal(**changes):

@@ -5,18 +5,31 @@ import pytest
 from pycbc import conversions
 from pycbc.waveform import FailedWaveformError
 from support import (
+    AWKWARD,
     BILBY_NAMES,
     BINARY,
+    FREQUENCIES,
     MODES,
+    OWN_TRANSFORM,
     POLARIZATIONS,
     PYCBC,
     RAW,
+    as_array,
     assert_close,
+    batch,
+    bilby_keywords,
     call,
     fd,
+    fd_modes,
+    plain_mismatch,
+    sequence,
+    summed,
     td,
+    td_modes,
+    transform,
 )
 
+from bilby_mlgw import binary_black_hole
 from pycbc_mlgw import DomainError
 
 everywhere = pytest.mark.parametrize("interface", RAW)
@@ -24,6 +37,58 @@ everywhere = pytest.mark.parametrize("interface", RAW)
 
 def spelled(interface, name):
     return BILBY_NAMES.get(name, name) if interface == "bilby" else name
+
+
+REFERENCES = {f"f_ref = {f_ref}": {"f_ref": f_ref} for f_ref in (5, 25, 5000)}
+
+
+@pytest.mark.parametrize("case", AWKWARD | REFERENCES)
+def test_every_interface_gives_the_signal_that_is_compared_with_lal(case):
+    changes = (AWKWARD | REFERENCES)[case].copy()
+    changes.pop("delta_t", None)
+    binary = BINARY | {"f_ref": 20} | changes | {"f_lower": 20}
+    early = binary | {"f_lower": min(6, 400 / (binary["mass1"] + binary["mass2"]))}
+
+    pair = td(**binary, delta_t=1 / 16384)
+    assert_close(as_array(pair), summed(td_modes(**binary, delta_t=1 / 16384), binary))
+    assert_close(
+        as_array(pair), batch("td_polarizations", pair[0].sample_times.numpy())(**binary), 1e-6
+    )
+
+    spectra = as_array(fd(**binary))
+    assert plain_mismatch(transform(td(**early, delta_t=1 / 8192)), spectra[:, 20:]) < OWN_TRANSFORM
+    assert_close(spectra, summed(fd_modes(**binary), binary))
+    assert_close(spectra[:, 20:], call("sequence", **binary))
+    assert_close(spectra, call("fd_batch", **binary))
+    if "long_asc_nodes" not in binary:  # bilby has none
+        assert_close(spectra, call("bilby", **binary))
+
+
+def test_a_million_solar_masses_in_every_interface():
+    scale = 1e6 / 48
+    heavy = {"mass1": 36 * scale, "mass2": 12 * scale, "f_lower": 20 / scale, "distance": scale}
+    for function in td, td_modes:
+        assert_close(
+            as_array(function(delta_t=10 / scale)), as_array(function(**heavy, delta_t=10.0)), 1e-7
+        )
+    grid, spectra = {"delta_f": 1 / scale, "f_final": 1024 / scale}, scale * call("fd")
+    assert_close(scale * call("fd_modes"), call("fd_modes", **heavy, **grid), 1e-7)
+    for found in (
+        fd(**heavy, **grid),
+        sequence(**heavy, sample_points=FREQUENCIES[20:] / scale),
+        binary_black_hole(FREQUENCIES / scale, **bilby_keywords(**heavy)),
+        batch("fd_polarizations", FREQUENCIES / scale)(**heavy),
+    ):
+        assert_close(spectra[:, 20:], as_array(found)[:, -1005:], 1e-7)
+
+
+@pytest.mark.parametrize("interface", ["fd", "fd_modes", "bilby", "fd_batch"])
+def test_a_spectrum_may_start_at_any_frequency(interface):
+    light = {"mass1": 3, "mass2": 3, "f_ref": 20}
+    endless = call(interface, **light, f_lower=1e-3)
+    assert_close(call(interface, **light)[..., 20:], endless[..., 20:])
+    assert np.isfinite(endless).all()
+    assert_close(call(interface)[..., 900:], call(interface, f_lower=900, f_ref=20)[..., 900:])
 
 
 @everywhere

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from pycbc.waveform import get_td_waveform
 from support import (
+    AWKWARD,
     BINARY,
     EQUALS_LAL,
     against_lal,
     as_array,
     assert_close,
     plain_mismatch,
+    summed,
     td,
     td_modes,
 )
@@ -19,34 +21,10 @@ from pycbc_mlgw import APPROXIMANT, Surrogate
 from pycbc_mlgw.demo import plain_between, signal_of
 from pycbc_mlgw.validation.signals import Frame
 
-EQUAL = {"mass1": 30, "mass2": 30}
-CASES = {
-    "plain": {},
-    "lighter first": {"mass1": 12, "mass2": 36, "spin1z": -0.2, "spin2z": 0.3},
-    "equal spins": EQUAL | {"spin1z": 0.4, "spin2z": 0.4},
-    "opposite spins": EQUAL | {"spin1z": -0.6, "spin2z": 0.6},
-    "no spins": EQUAL | {"spin1z": 0, "spin2z": 0},
-    "nearly equal": EQUAL | {"mass2": 30.000001, "spin1z": 0, "spin2z": 0},
-    "angles": {"coa_phase": 4.1, "inclination": 2.4, "long_asc_nodes": 0.7},
-    "face on": {"inclination": 0},
-    "face off": {"inclination": np.pi},
-    "two modes": {"mode_array": [(2, 2), (3, 3)], "coa_phase": 1},
-    "cut": {"mass1": 90, "mass2": 40},
-    "very short": {"mass1": 200, "mass2": 150},
-    "edge": {
-        "mass1": 60,
-        "mass2": 3,
-        "spin1z": 0.99,
-        "spin2z": -0.99,
-        "f_lower": 25,
-        "delta_t": 1 / 8192,
-    },
-}
 
-
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", AWKWARD)
 def test_equals_lal(case):
-    binary = BINARY | {"delta_t": 1 / 4096} | CASES[case]
+    binary = BINARY | {"delta_t": 1 / 4096} | AWKWARD[case]
     mismatch, *time_errors = against_lal(**binary)
     assert mismatch < EQUALS_LAL
     assert (
@@ -80,6 +58,8 @@ def test_an_f_ref_past_the_merger_means_the_latest_start():
 @pytest.mark.parametrize(("mass1", "mass2", "rate"), [(15, 10, 2048), (5, 5, 1024), (36, 12, 128)])
 def test_a_coarse_step_gives_the_band_limited_signal(mass1, mass2, rate):
     binary = BINARY | {"mass1": mass1, "mass2": mass2}
+    grid = {"delta_t": 1 / rate}
+    assert_close(as_array(td(**binary, **grid)), summed(td_modes(**binary, **grid), binary))
     fine, coarse = (signal_of(APPROXIMANT, **binary, delta_t=1 / each) for each in (32768, rate))
     frame = Frame.around(fine, coarse)
     below = frame.frequencies < 0.4 * rate
@@ -95,12 +75,6 @@ def test_f_lower_above_the_ringdown_is_named():
     for function in td, td_modes:
         with pytest.raises(ValueError, match="f_lower = 900"):
             function(f_lower=900)
-
-
-def test_a_million_solar_masses():
-    scale = 1e6 / 48
-    heavy = td(mass1=36 * scale, mass2=12 * scale, f_lower=20 / scale, delta_t=10.0, distance=scale)
-    assert_close(as_array(td(delta_t=10 / scale)), as_array(heavy), 1e-7)
 
 
 def test_a_template_object_serves_as_keywords():

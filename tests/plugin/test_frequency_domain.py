@@ -4,8 +4,10 @@ from pycbc import waveform
 from support import (
     BINARY,
     FREQUENCIES,
+    OWN_TRANSFORM,
     as_array,
     assert_close,
+    batch,
     bilby_source,
     fd,
     fd_modes,
@@ -14,22 +16,13 @@ from support import (
     sequence,
     td,
     td_modes,
+    transform,
 )
 
 from pycbc_mlgw import APPROXIMANT
-from pycbc_mlgw.validation.signals import Frame, Signal
 
-OWN_TRANSFORM = 1e-5
 filter_length = pycbc(waveform.get_waveform_filter_length_in_time)
 end_frequency = pycbc(waveform.get_waveform_end_frequency)
-
-
-def transform(pair):
-    """Of two long time series, at multiples of 1 Hz from 20 Hz."""
-    signal = Signal(float(pair[0].start_time), pair[0].delta_t, *as_array(pair), {})
-    seconds = int(pair[0].duration) + 1
-    frame = Frame(signal.epoch, 0.9 * signal.epoch, seconds, seconds * 1024 + 1)
-    return frame.transform(signal, as_array(pair))[:, 20 * seconds :: seconds]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +76,13 @@ def test_the_same_values_on_every_grid(delta_f, f_final, length):
 )
 def test_sequences_have_the_values_of_the_grid(points):
     expected = as_array(fd())[:, np.array(points, dtype=int)]
-    assert_close(expected, as_array(sequence(sample_points=points, f_ref=20)), 1e-10)
+    for found in (
+        sequence(sample_points=points, f_ref=20),
+        bilby_source(frequencies=points, f_ref=20),
+        bilby_source(frequency_bin_edges=points, f_ref=20),
+        batch("fd_polarizations", points)(),
+    ):
+        assert_close(expected, as_array(found), 1e-10)
 
 
 def test_a_sequence_without_f_ref_uses_its_lowest_positive_frequency():
