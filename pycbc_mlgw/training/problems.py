@@ -17,6 +17,8 @@ from .table import Block, Table
 
 # An odd mode's error counts relative to its size, down to this share of its usual size.
 FAINT = 0.2
+# Bodies more alike than this, in δ and χ_a, count as this far apart.
+NEARLY_IDENTICAL = 0.03
 # An error that a shift in time and phase takes away counts this much: most of it is the source's
 # own jitter, and it shows only where nothing is maximised.
 SHIFT_WEIGHT = 0.15
@@ -101,7 +103,7 @@ def mode_problem(
         late = block["merger"][:, column] * np.exp(-1j * angles)
         series, gates = block["amplitude"][:, column], features.of(block["theta"], 0)[2][:, :2]
         measured = _as_real(np.hstack([series @ to_early, late * shares]))
-        asymmetry = np.linalg.norm(gates * (1, 0.5)[: features.gates], axis=1) + 1e-2
+        asymmetry = np.linalg.norm(gates * (1, 0.5)[: features.gates], axis=1) + NEARLY_IDENTICAL
         values = _as_real(np.hstack([series, late[:, 1:]]))
         return values, measured, np.linalg.norm(measured, axis=1), asymmetry
 

@@ -41,7 +41,7 @@ class Group(Section):
     size: Count = Field(le=2**22)
     v_start: tuple[Speed, Speed] | None = None
     duration: Positive | None = None
-    spread: Literal["edges", "paper"] = "edges"
+    spread: Literal["edges", "paper", "jump55"] = "edges"
     q: tuple[Positive, Positive] | None = None
     chi1: tuple[float, float] | None = None
     chi2: tuple[float, float] | None = None

@@ -1,11 +1,14 @@
 """Where in parameter space the source is run."""
 
 import zlib
+from typing import Any
 
 import numpy as np
 from scipy.stats import qmc
 
+from ..surrogate.features import signed_peak
 from .recipe import Group, Recipe
+from .sources import find_source
 
 # This share of each axis lands on each of its two faces.
 ON_FACE = 0.015
@@ -23,15 +26,19 @@ def sample_group(recipe: Recipe, name: str) -> np.ndarray:
     unit = qmc.Sobol(4, rng=rng).random_base2(group.size.bit_length())[: group.size].T
     q_range = group.q or (1.0, domain.max_mass_ratio)
     all_spins = (-domain.max_spin, domain.max_spin)
+    if group.spread != "paper":
+        unit[:3] = _toward_edges(unit[:3])
+    chi1_range, chi2_range = group.chi1 or all_spins, group.chi2 or all_spins
+    chi1, chi2 = _between(unit[1], chi1_range), _between(unit[2], chi2_range)
     if group.spread == "paper":
         q = _between(_skewed_as_in_paper(unit[0]), q_range)
+    elif group.spread == "jump55":
+        # The jump lies where χ2 > χ1, and the mode is faintest where they are nearly equal.
+        gap = (chi2_range[1] - chi1) * unit[2] ** 2 - 0.06 * (1 - unit[2])
+        chi2 = np.clip(chi1 + gap, *chi2_range)
+        q = _near_jump(unit[0], chi1, chi2, q_range)
     else:
-        unit[:3] = _toward_edges(unit[:3])
         q = np.clip(np.exp(_between(unit[0], np.log(q_range))), *q_range)
-    chi1, chi2 = (
-        _between(unit[1], group.chi1 or all_spins),
-        _between(unit[2], group.chi2 or all_spins),
-    )
     return np.column_stack([q, chi1, chi2, _v_start(group, q, unit[3])])
 
 
@@ -49,6 +56,19 @@ def _skewed_as_in_paper(unit: np.ndarray) -> np.ndarray:
     """Section II.1: the least of five uniform draws (30%), one draw (50%), the greatest (20%)."""
     x = np.linspace(0, 1, 4097)
     return np.interp(unit, 0.3 * (1 - (1 - x) ** 5) + 0.5 * x + 0.2 * x**5, x)
+
+
+def _near_jump(
+    unit: np.ndarray, chi1: np.ndarray, chi2: np.ndarray, q_range: tuple[float, float]
+) -> np.ndarray:
+    """Mass ratios in the thin sheet around which SEOBNRv4HM's 55 mode jumps."""
+    ratios = np.linspace(*q_range, 200)
+    wanted = find_source("SEOBNRv4HM").floors[5, 5] * np.sinh(2.5 * (2 * unit - 1))
+    deltas: Any = (ratios - 1) / (ratios + 1)
+    peaks = (
+        signed_peak(5, deltas, (a + b) / 2, (a - b) / 2) for a, b in zip(chi1, chi2, strict=True)
+    )
+    return np.array([np.interp(*each, ratios) for each in zip(wanted, peaks, strict=True)])
 
 
 def _v_start(group: Group, q: np.ndarray, unit: np.ndarray) -> np.ndarray:

@@ -1,79 +1,80 @@
 """Searching short lines through the domain for a jump that the source lacks.
 
-A point is (ln q, χ1, χ2), with either body the heavier. The source's only jumps are where a
-floored amplitude changes sign.
+A point is (ln q, χ1, χ2), with either body the heavier.
 """
 
-from collections import Counter
-
 import numpy as np
+import scipy.linalg
+from scipy.interpolate import CubicSpline
 
-from ..surrogate.features import signed_peak
 from ..surrogate.generator import Surrogate
 from ..surrogate.harmonics import Mode
-from ..surrogate.parameters import SOLAR_MASS_SECONDS
+from ..surrogate.parameters import PARSEC_METRES, SOLAR_MASS_METRES, SOLAR_MASS_SECONDS
 from ..training.sources import find_source
 
-# A line of this length in (ln q, χ1, χ2) is halved this often, toward its largest change.
-LINE, HALVINGS = 0.02, 26
+# A line of about this length is cut into PIECES. The oddest is cut again, so many times over.
+LINE, PIECES, CUTS = 0.02, 16, 6
 # A change in a mode above this share of the 22 mode, over what is then left, is a jump.
 JUMP = 1e-5
-_MERGER_TIMES = np.linspace(-150, 50, 101) * SOLAR_MASS_SECONDS
+# The source is run this share of the line apart, since LAL's ringdown collapses right beside a
+# jump. It has the jump if it has this share of ours.
+APART, SAME_JUMP = 0.2, 0.5
+TIMES_OVER_M, OMEGA_REF, STEP_OVER_M = np.linspace(-150, 50, 101), 0.03, 0.639
+# Each row says how far one piece's change stands out from a smooth curve through all of them.
+_ROUGH = scipy.linalg.null_space(np.vander(np.linspace(-1, 1, PIECES), 7).T)
+_STANDS_OUT = _ROUGH @ _ROUGH.T / np.linalg.norm(_ROUGH, axis=1, keepdims=True)
 
 
-def search_line(centre: np.ndarray, rng: np.random.Generator, counts: Counter[str]) -> list[str]:
-    """The faults on a line through `centre`. The first jump of a kind is checked with LAL too."""
+def search_line(centre: np.ndarray, direction: np.ndarray) -> list[tuple[Mode, np.ndarray, bool]]:
+    """Each mode that jumps on a line through `centre`, where, and whether the source does too."""
     model = Surrogate.load().model
     limits = np.array([np.log(model.domain.max_mass_ratio), *[model.domain.max_spin] * 2])
-    reach = np.outer((-1, 1), rng.normal(size=3) * LINE / 2)
-    ends, changes = _close_in(np.clip(centre + reach, -limits, limits))
-    wider, faults = np.clip(ends.mean(axis=0) + 1e-3 * reach, -limits, limits), []
-    for mode, change in zip(model.modes, changes, strict=True):
-        if change > JUMP:
-            name = f"jumps in {mode} where the source's floor changes sign"
-            counts[name] += 1
-            if not sign_changes(mode, ends) or (
-                counts[name] == 1 and not source_jumps(mode, wider)
-            ):
-                faults.append(
-                    f"{mode} jumps by {change:.1e} at (ln q, chi1, chi2) = {ends[0].tolist()}"
-                )
-    return faults
+    reach = np.outer((-1, 1), direction * LINE / 2)
+    ends, values = _close_in(np.clip(centre + reach, -limits, limits))
+    changes = values[1] - values[0]
+    sizes = np.linalg.norm(changes, axis=1)
+    jumping = np.flatnonzero(sizes > JUMP * np.linalg.norm(values[0], axis=1).max())
+    if not len(jumping):
+        return []
+    # A jump of ours alone would show as a step in our error.
+    wider = np.clip(ends[0] + APART * reach, -limits, limits)
+    before, after = _ours(wider) - [_source(point) for point in wider]
+    unshared = [np.vdot(changes[i], after[i] - before[i]).real / sizes[i] ** 2 for i in jumping]
+    return [
+        (model.modes[i], ends[0], 1 - share > SAME_JUMP)
+        for i, share in zip(jumping, unshared, strict=True)
+    ]
 
 
 def _close_in(ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What is left of a line after the HALVINGS, and each mode's change along that."""
-    surrogate = Surrogate.load()
-    for _ in range(HALVINGS):
-        points = np.linspace(ends[0], ends[1], 3)
-        q, chi1, chi2 = np.exp(points[:, 0]), points[:, 1], points[:, 2]
-        found = surrogate.td_modes(
-            _MERGER_TIMES, mass1=q / (1 + q), mass2=1 / (1 + q), spin1z=chi1, spin2z=chi2, f_ref=1e4
-        )
-        values = np.array([found[mode] for mode in surrogate.model.modes])
-        changes = np.linalg.norm(np.diff(values, axis=1), axis=2)
-        sizes = np.linalg.norm(values[:, 1], axis=1)
-        half = (changes / (sizes[:, None] + 1e-3 * sizes.max())).max(axis=0).argmax()
-        ends = points[half : half + 2]
-    return ends, changes[:, half] / sizes.max()
+    """The ends of what is left of a line after the CUTS, and our modes there."""
+    for _ in range(CUTS):
+        points = np.linspace(ends[0], ends[1], PIECES + 1)
+        values = _ours(points)
+        changes = np.diff(values, axis=0).reshape(PIECES, -1)
+        piece = np.linalg.norm(_STANDS_OUT @ changes, axis=1).argmax()
+        ends = points[piece : piece + 2]
+    return ends, values[piece : piece + 2]
 
 
-def sign_changes(mode: Mode, ends: np.ndarray) -> bool:
-    # The formula holds with the heavier body first, and exchanging the bodies flips the mode.
-    signs = np.where(ends[:, 0] >= 0, 1, -1)
-    peaks = [
-        sign * signed_peak(mode[1], np.tanh(abs(x) / 2), (a + b) / 2, sign * (a - b) / 2)
-        for sign, (x, a, b) in zip(signs, ends, strict=True)
-    ]
-    return mode in ((2, 1), (5, 5)) and peaks[0] * peaks[1] <= 0
+def _ours(points: np.ndarray) -> np.ndarray:
+    """(points, modes, times), in units of M / distance."""
+    surrogate, q = Surrogate.load(), np.exp(points[:, 0])
+    found = surrogate.td_modes(
+        TIMES_OVER_M * SOLAR_MASS_SECONDS,
+        mass1=q / (1 + q),
+        mass2=1 / (1 + q),
+        spin1z=points[:, 1],
+        spin2z=points[:, 2],
+        distance=SOLAR_MASS_METRES / (1e6 * PARSEC_METRES),
+        f_ref=OMEGA_REF / (np.pi * SOLAR_MASS_SECONDS),
+    )
+    return np.stack([found[mode] for mode in surrogate.model.modes], axis=1)
 
 
-def source_jumps(mode: Mode, ends: np.ndarray) -> bool:
-    """Whether the mode turns by more than a right angle at the merger, between the ends."""
-    source, at_merger = find_source(Surrogate.load().model.approximant), []
-    for log_q, *spins in ends:
-        q, (chi1, chi2) = np.exp(abs(log_q)), spins if log_q >= 0 else spins[::-1]
-        times, series = source.modes(q, chi1, chi2, 0.03, 1.278)
-        at = np.searchsorted(times, source.anchor(q, chi1, chi2) - 10 * (mode == (5, 5)))
-        at_merger.append(series[mode][at] * (1 if log_q >= 0 else -1))
-    return (at_merger[0] * at_merger[1].conjugate()).real < 0
+def _source(point: np.ndarray) -> list[np.ndarray]:
+    model, (log_q, *spins) = Surrogate.load().model, point
+    sign = 1 if log_q >= 0 else -1  # exchanging the bodies turns the orbit by π
+    (chi1, chi2), source = spins[::sign], find_source(model.approximant)
+    times, modes = source.modes(np.exp(abs(log_q)), chi1, chi2, OMEGA_REF, STEP_OVER_M)
+    return [sign**m * CubicSpline(times, modes[l, m])(TIMES_OVER_M) for l, m in model.modes]

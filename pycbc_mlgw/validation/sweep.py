@@ -99,10 +99,12 @@ def _sweep(job: tuple[int, int, int]) -> tuple[list[str], Counter[str], int, flo
             faults.append(f"{name} raised {error!r} for {binary}")
         if index % CALLS_PER_LINE == 0:
             counts["lines searched for a jump"] += 1
-            log_q = np.log(binary["mass1"] / binary["mass2"])
-            faults += search_line(
-                np.array([log_q, binary["spin1z"], binary["spin2z"]]), rng, counts
-            )
+            centre = np.log(binary["mass1"] / binary["mass2"]), binary["spin1z"], binary["spin2z"]
+            for mode, point, shared in search_line(np.array(centre), rng.normal(size=3)):
+                if shared:
+                    counts[f"jumps in {mode} that LAL has too"] += 1
+                else:
+                    faults.append(f"{mode} jumps at (ln q, chi1, chi2) = {point.tolist()}")
     return faults, counts, os.getpid(), psutil.Process().memory_info().rss / 1e6
 
 

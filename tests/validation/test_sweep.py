@@ -1,6 +1,7 @@
 import dask
 import numpy as np
-from support import InProcess, mlgw
+import pytest
+from support import BINARY, InProcess, mlgw
 
 from pycbc_mlgw.parallel import Runner
 from pycbc_mlgw.validation import jumps, sweep
@@ -10,12 +11,20 @@ def test_a_short_sweep():
     assert "0 faults" in mlgw("sweep", "--calls", 2000)
 
 
-def test_the_sweep_finds_a_fault(monkeypatch):
+def test_the_sweep_finds_a_nan_and_a_jump_of_ours_alone(monkeypatch):
+    smooth, binary = jumps._ours, BINARY | {"mass1": 30.0}
+
+    def stepped(points):
+        values = smooth(points)
+        values[points[:, 1] > binary["spin1z"] + 1e-4, 2] *= 1.01
+        return values
+
+    monkeypatch.setattr(jumps, "_ours", stepped)
+    monkeypatch.setattr(sweep, "_draw", lambda rng: binary)
     monkeypatch.setattr(sweep, "_interfaces", lambda: {"broken": lambda *_: float("nan")})
-    monkeypatch.setattr(jumps, "JUMP", 0.0)
-    faults = sweep.run_sweep(1, 0, InProcess(), print)
-    assert "not finite" in faults[0]
-    assert "jumps" in faults[1]
+    nan, jump = sweep.run_sweep(1, 0, InProcess(), print)
+    assert "not finite" in nan
+    assert "(3, 3) jumps" in jump
 
 
 def test_the_sweep_finds_a_leak(monkeypatch):
@@ -32,7 +41,16 @@ def test_workers_keep_no_growing_profile():
     assert [enabled for _, enabled in done] == [False]
 
 
-def test_the_sweep_knows_lals_jump_with_the_lighter_body_first():
-    ends = np.array([-1.17636706, -0.76410878, 0.85713667]) + np.outer((-1, 1), (0, 0, 1e-5))
-    assert jumps.source_jumps((2, 1), ends)
-    assert jumps.sign_changes((2, 1), ends)
+@pytest.mark.parametrize(
+    ("point", "mode"),
+    [
+        ((-1.176367, -0.764109, 0.857137), (2, 1)),
+        ((0.212238, 0.986804, 0.890549), (2, 1)),
+        ((0.000666, -0.145942, -0.135338), (5, 5)),
+    ],
+    ids=["lighter body first", "faint at the merger", "nearly identical bodies"],
+)
+def test_our_jumps_are_lals(point, mode):
+    ((found, where, shared),) = jumps.search_line(np.array(point), np.array([0, 0.3, 0]))
+    assert (found, shared) == (mode, True)
+    assert where == pytest.approx(point, abs=1e-4)
