@@ -14,6 +14,8 @@ from .sources import find_source
 ON_FACE = 0.015
 # A run of a set duration still starts this early, well before the merger's share begins.
 LATEST_V_START = 0.275
+# Around the 55 mode's jump, χ2 − χ1 is spread evenly below this, and logarithmically above.
+FINEST_GAP = 0.01
 
 
 def sample_group(recipe: Recipe, name: str) -> np.ndarray:
@@ -33,8 +35,9 @@ def sample_group(recipe: Recipe, name: str) -> np.ndarray:
     if group.spread == "paper":
         q = _between(_skewed_as_in_paper(unit[0]), q_range)
     elif group.spread == "jump55":
-        # The jump lies where χ2 > χ1, and the mode is faintest where they are nearly equal.
-        gap = (chi2_range[1] - chi1) * unit[2] ** 2 - 0.06 * (1 - unit[2])
+        # The jump lies where χ2 > χ1, and the mode changes fastest where they are nearly equal.
+        widest = np.arcsinh(np.maximum(chi2_range[1] - chi1, 0) / FINEST_GAP)
+        gap = FINEST_GAP * np.sinh(unit[2] * (widest + 1.5) - 1.5)
         chi2 = np.clip(chi1 + gap, *chi2_range)
         q = _near_jump(unit[0], chi1, chi2, q_range)
     else:
@@ -62,13 +65,16 @@ def _near_jump(
     unit: np.ndarray, chi1: np.ndarray, chi2: np.ndarray, q_range: tuple[float, float]
 ) -> np.ndarray:
     """Mass ratios in the thin sheet around which SEOBNRv4HM's 55 mode jumps."""
-    ratios = np.linspace(*q_range, 200)
-    wanted = find_source("SEOBNRv4HM").floors[5, 5] * np.sinh(2.5 * (2 * unit - 1))
+    ratios, floor = np.linspace(*q_range, 200), find_source("SEOBNRv4HM").floors[5, 5]
     deltas: Any = (ratios - 1) / (ratios + 1)
-    peaks = (
-        signed_peak(5, deltas, (a + b) / 2, (a - b) / 2) for a, b in zip(chi1, chi2, strict=True)
-    )
-    return np.array([np.interp(*each, ratios) for each in zip(wanted, peaks, strict=True)])
+    found = []
+    for x, a, b in zip(unit, chi1, chi2, strict=True):
+        peaks: Any = signed_peak(5, deltas, (a + b) / 2, (a - b) / 2)
+        # Half on each side, however thin one is, and up to six floors from the jump.
+        lowest = max(np.arcsinh(peaks[0] / floor), -2.5)
+        wanted = floor * np.sinh(np.interp(x, (0, 0.5, 1), (lowest, max(lowest, 0), 2.5)))
+        found.append(np.interp(wanted, peaks, ratios))
+    return np.array(found)
 
 
 def _v_start(group: Group, q: np.ndarray, unit: np.ndarray) -> np.ndarray:
