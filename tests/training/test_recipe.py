@@ -1,5 +1,5 @@
 import pytest
-from support import STORED
+from support import ROOT, STORED
 
 from pycbc_mlgw import Surrogate
 from pycbc_mlgw.training.recipe import load_recipe, recipe_text
@@ -12,7 +12,10 @@ def load(tmp_path, text):
     return load_recipe(path)
 
 
-@pytest.mark.parametrize("name", ["default", "smoke", "paper", STORED / "recipe-1.toml"])
+@pytest.mark.parametrize(
+    "name",
+    ["default", "smoke", "paper", STORED / "recipe-1.toml", ROOT / "examples/IMRPhenomTHM.toml"],
+)
 def test_a_recipe_survives_being_written(tmp_path, name):
     assert load(tmp_path, text := recipe_text(load_recipe(name))) == load_recipe(name)
     assert recipe_text(load(tmp_path, "\ufeff" + text.replace("\n", "\r\n"))) == text
