@@ -11,6 +11,7 @@ from typing import TypeVar
 import dask
 from dask.system import CPU_COUNT
 from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed.comm import get_address_host_port
 from tqdm import tqdm
 
 Job = TypeVar("Job")
@@ -35,6 +36,15 @@ class Runner:
 
     scheduler: str | None = None
     workers: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.scheduler:  # Dask itself would retry a misspelled address for a minute
+            try:
+                get_address_host_port(self.scheduler)
+            except ValueError as error:
+                raise ValueError(
+                    f"scheduler {self.scheduler!r} is not an address like tcp://HOST:PORT: {error}"
+                ) from error
 
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], title: str, count: int = 0

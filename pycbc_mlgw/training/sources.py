@@ -61,12 +61,11 @@ def find_source(name: str) -> Source:
             function = pkgutil.resolve_name(name)
             code = inspect.getsource(sys.modules[function.__module__])
             return Source(function, f"code {digest(code)}")
-        except (ImportError, AttributeError, ValueError, TypeError, OSError) as error:
-            raise ValueError(f"approximant {name!r} cannot be imported: {error}") from error
+        except Exception as error:  # a user's module may raise anything
+            cause = f"{type(error).__name__}: {error}"
+            raise ValueError(f"approximant {name!r} cannot be imported: {cause}") from error
     number = getattr(lalsimulation, name, None)
-    if not isinstance(number, int) or not lalsimulation.SimInspiralImplementedTDApproximants(
-        number
-    ):
+    if not (isinstance(number, int) and lalsimulation.SimInspiralImplementedTDApproximants(number)):
         raise ValueError(
             f"approximant {name!r} is neither one of LAL's time-domain models "
             "nor the dotted name of a Python function"
@@ -94,10 +93,15 @@ def _lal_modes(
     approximant: int, q: float, chi1: float, chi2: float, omega: float, step: float
 ) -> tuple[np.ndarray, Modes]:
     f_hz = omega / (np.pi * SECONDS)
-    series = lalsimulation.SimInspiralChooseTDModes(
-        0.0, step * SECONDS, *_masses_si(q), 0.0, 0.0, chi1, 0.0, 0.0, chi2,
-        f_hz, f_hz, METRES, lal.CreateDict(), 5, approximant,
-    )  # fmt: skip
+    try:
+        series = lalsimulation.SimInspiralChooseTDModes(
+            0.0, step * SECONDS, *_masses_si(q), 0.0, 0.0, chi1, 0.0, 0.0, chi2,
+            f_hz, f_hz, METRES, lal.CreateDict(), 5, approximant,
+        )  # fmt: skip
+    except RuntimeError as error:  # LAL raises a bare code, and prints the reason
+        raise RuntimeError(
+            f"LAL's SimInspiralChooseTDModes lacks this model or refuses this binary ({error})"
+        ) from error
     return _unpack(series, step, 1.0)
 
 

@@ -136,6 +136,18 @@ def test_runs_outside_the_domain_and_repeats_are_left_out(tmp_path):
     assert 0 < len(data) == len(inside) < 40
 
 
+def test_a_lal_model_without_modes_is_named(tmp_path):
+    with pytest.raises(ValueError, match=r"IMRPhenomD.*SimInspiralChooseTDModes lacks this model"):
+        generate(recipe("IMRPhenomD"), tmp_path, InProcess())
+
+
+def test_a_users_module_that_breaks_is_named(tmp_path, monkeypatch):
+    (tmp_path / "half_written.py").write_text("def modes(q:")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ValueError, match=r"half_written.modes.*SyntaxError.*line 1"):
+        find_source("half_written.modes")
+
+
 def test_many_failures_stop_with_the_reason(tmp_path):
     with pytest.raises(ValueError, match=r"runs of toy_source.fragile failed.*too much spin"):
         generate(recipe("toy_source.fragile"), tmp_path, InProcess())
