@@ -65,6 +65,7 @@ class AmplitudePhase:
     then the indices) and "i.network.layerN". "i.amplitude" (1 + components, knots) and "i.phase"
     (1 + components, derivatives, knots) hold the mean and the components. The 22 mode's network
     for the amplitude also gives the time of its peak, in the source's own time.
+    "highest_start" is there if the source has one, and limits the reference frequency.
     """
 
     arrays: dict[str, np.ndarray]
@@ -91,6 +92,7 @@ class AmplitudePhase:
         q = (1 + binaries[:, DELTA]) / (1 - binaries[:, DELTA])
         all_knots = self._knots(np.column_stack([q, binaries[:, CHI1], binaries[:, CHI2]]))
         landmarks = np.empty((len(binaries), LANDMARKS))
+        (latest,) = self.arrays.get("highest_start", [np.inf])
         for binary, knots, marks in zip(binaries, all_knots, landmarks, strict=True):
             if (lowest := min(binary[OMEGA_LOWER], binary[OMEGA_REF])) < knots[OMEGA, 1]:
                 raise ValueError(
@@ -100,7 +102,7 @@ class AmplitudePhase:
             marks[ORIGIN] = marks[CUT] = passing(knots, binary[OMEGA_LOWER])[0]
             marks[END] = knots[TIME, -1]
             marks[RINGDOWN] = 1.1 * self.harmonics[-1] * knots[OMEGA, -1]  # an upper bound
-            knots[PHASE] -= passing(knots, binary[OMEGA_REF])[1]
+            knots[PHASE] -= passing(knots, min(binary[OMEGA_REF], latest))[1]
         return all_knots, landmarks
 
     def _network(self, mode: int, name: str, theta: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from .dataset import DataSet
 from .fitting import Arrays, Solver
 from .recipe import Grid, PaperNetwork, PaperRecipe
 from .runs import Run
-from .sources import Mode
+from .sources import Mode, find_source
 from .table import Table
 
 # The grid ends this long (in M) after the peak, while every mode still rings.
@@ -65,6 +65,8 @@ def train_paper(recipe: PaperRecipe, data: DataSet, solver: Solver) -> Amplitude
         "harmonics": np.array(recipe.modes)[:, 1],
         "dominant": np.array([dominant]),
     }
+    if np.isfinite(latest := find_source(recipe.approximant).highest_start):
+        arrays["highest_start"] = np.array([latest])
     problems: dict[str, PaperProblem] = {}
     names: dict[str, str] = {}
     for column, (l, m) in enumerate(recipe.modes):

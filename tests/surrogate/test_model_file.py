@@ -1,9 +1,10 @@
 import shutil
 
 import h5py
+import lal
 import numpy as np
 import pytest
-from support import RAW, STORED, call
+from support import RAW, STORED, assert_close, call
 
 from pycbc_mlgw import Surrogate
 from pycbc_mlgw.surrogate.model_file import SHIPPED
@@ -73,6 +74,17 @@ def test_a_file_that_is_replaced_is_read_again(tmp_path):
             shutil.copy(STORED / "coorbital-1.h5", tmp_path / "model.h5")
         ).model.approximant
         == "IMRPhenomTHM"
+    )
+
+
+def test_the_papers_encoding_takes_its_phase_no_later_than_the_source_starts(tmp_path):
+    path = shutil.copy(STORED / "paper-1.h5", tmp_path / "limited.h5")
+    edited(lambda file: file["arrays"].update(highest_start=[0.03]))(path)
+    binary = {"mass1": 40, "mass2": 20, "f_lower": 40}
+    at_limit = 0.03 / (np.pi * 60 * lal.MTSUN_SI)
+    assert_close(
+        call("td", **binary, mlgw_model=STORED / "paper-1.h5", f_ref=at_limit),
+        call("td", **binary, mlgw_model=path),
     )
 
 
