@@ -30,7 +30,7 @@ from support import (
 )
 
 from bilby_mlgw import binary_black_hole
-from pycbc_mlgw import DomainError
+from pycbc_mlgw import DomainError, Surrogate
 
 everywhere = pytest.mark.parametrize("interface", RAW)
 
@@ -51,9 +51,8 @@ def test_every_interface_gives_the_signal_that_is_compared_with_lal(case):
 
     pair = td(**binary, delta_t=1 / 16384)
     assert_close(as_array(pair), summed(td_modes(**binary, delta_t=1 / 16384), binary))
-    assert_close(
-        as_array(pair), batch("td_polarizations", pair[0].sample_times.numpy())(**binary), 1e-6
-    )
+    times = Surrogate.load().time_series(1 / 16384, **binary)[0]  # PyCBC 2.10 rounds its epoch
+    assert_close(as_array(pair), batch("td_polarizations", times)(**binary))
 
     spectra = as_array(fd(**binary))
     assert plain_mismatch(transform(td(**early, delta_t=1 / 8192)), spectra[:, 20:]) < OWN_TRANSFORM
