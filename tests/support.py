@@ -70,7 +70,7 @@ def pycbc(function, **grid):
 
 td = pycbc(waveform.get_td_waveform, delta_t=1 / 4096)
 fd = pycbc(waveform.get_fd_waveform, delta_f=1.0, f_final=1024)
-sequence = pycbc(waveform.get_fd_waveform_sequence, sample_points=FREQUENCIES[20:])
+sequence = pycbc(waveform.get_fd_waveform_sequence, sample_points=FREQUENCIES[20:], f_ref=20)
 td_modes = pycbc(waveform.get_td_waveform_modes, delta_t=1 / 4096)
 fd_modes = pycbc(waveform.get_fd_waveform_modes, delta_f=1.0, f_final=1024)
 

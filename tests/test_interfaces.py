@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from igwn_ligolw import lsctables
 from pycbc import conversions
-from pycbc.waveform import FailedWaveformError
+from pycbc.waveform import FailedWaveformError, get_td_waveform, parameters
+from pycbc.waveform.waveform import default_args
 from support import (
     AWKWARD,
     BILBY_NAMES,
@@ -30,9 +32,10 @@ from support import (
 )
 
 from bilby_mlgw import binary_black_hole
-from pycbc_mlgw import DomainError, Surrogate
+from pycbc_mlgw import APPROXIMANT, DomainError, Surrogate
 
 everywhere = pytest.mark.parametrize("interface", RAW)
+HOSTS = [*PYCBC, "bilby"]
 
 
 def spelled(interface, name):
@@ -74,7 +77,7 @@ def test_a_million_solar_masses_in_every_interface():
     assert_close(scale * call("fd_modes"), call("fd_modes", **heavy, **grid), 1e-7)
     for found in (
         fd(**heavy, **grid),
-        sequence(**heavy, sample_points=FREQUENCIES[20:] / scale),
+        sequence(**heavy, f_ref=20 / scale, sample_points=FREQUENCIES[20:] / scale),
         binary_black_hole(FREQUENCIES / scale, **bilby_keywords(**heavy)),
         batch("fd_polarizations", FREQUENCIES / scale)(**heavy),
     ):
@@ -214,8 +217,72 @@ def test_physics_that_we_lack_is_refused_and_never_skipped(interface, name):
 @pytest.mark.parametrize("interface", PYCBC)
 def test_rounding_and_names_that_are_not_physics_are_let_through(interface):
     assert np.array_equal(
-        call(interface, spin1x=np.sin(np.pi), lambda1=0, tc=5, ra=1), call(interface)
+        call(interface, spin1x=np.sin(np.pi), lambda1=0, tc=5, ra=1, frame_axis=2), call(interface)
     )
+
+
+@pytest.mark.parametrize("interface", HOSTS)
+@pytest.mark.parametrize(
+    ("slip", "name"),
+    [
+        ("mlgw-model", "mlgw_model"),
+        ("MLGW_MODEL", "mlgw_model"),
+        ("mlgw_file", "mlgw_model"),
+        ("mode_aray", "mode_array"),
+        ("modes_array", "mode_array"),
+        ("ellmax", "ell_max"),
+    ],
+)
+def test_a_near_miss_is_named_with_the_right_spelling(interface, slip, name):
+    with pytest.raises(ValueError, match=f"{slip} .* write {name}"):
+        call(interface, **{slip: "22"})
+
+
+@pytest.mark.parametrize("slip", ["spin_2x", "fref", "coa-phase", "inclinaton", "Distance"])
+def test_a_near_miss_of_a_parameter_is_named(slip):
+    with pytest.raises(ValueError, match=slip):
+        get_td_waveform(
+            approximant=APPROXIMANT, mass1=9, mass2=9, f_lower=30, delta_t=1e-3, **{slip: 1}
+        )
+
+
+def test_pycbcs_own_names_are_no_near_misses():
+    names = {*lsctables.SimInspiralTable.validcolumns, *lsctables.SnglInspiralTable.validcolumns}
+    names |= {each for each in vars(parameters).values() if isinstance(each, parameters.Parameter)}
+    names |= {"logdistance", "spin1_a", "srcmass1", "f_final_func", "template_duration", "taper"}
+    extra = dict.fromkeys(names - default_args.keys(), 0)
+    assert np.array_equal(call("fd", **extra, spin1_z=0.3), call("fd"))
+
+
+@pytest.mark.parametrize("interface", HOSTS)
+def test_ell_max_is_honoured_and_frame_axis_refused(interface):
+    assert np.array_equal(call(interface, ell_max=2), call(interface, mode_array="21 22"))
+    assert np.array_equal(call(interface, ell_max=8.0), call(interface))
+    assert np.array_equal(
+        call(interface, ell_max=3, mode_array="33 44"), call(interface, mode_array="33")
+    )
+    for name, value in ("ell_max", 1), ("ell_max", 2.5), ("frame_axis", 1), ("modes_choice", 2):
+        with pytest.raises(ValueError, match=name):
+            call(interface, **{name: value})
+
+
+def test_a_nyquist_frequency_below_f_lower_is_named():
+    for function in td, td_modes, lambda delta_t: Surrogate.load().time_series(delta_t, **BINARY):
+        with pytest.raises(ValueError, match=r"delta_t = 1 .*Nyquist.*f_lower = 20"):
+            function(delta_t=1)
+
+
+@pytest.mark.parametrize(
+    "interface", ["fd", "sequence", "fd_modes", "bilby", "td_batch", "fd_batch"]
+)
+@pytest.mark.parametrize("name", ["mass1", "spin1z"])
+def test_differences_give_the_same_derivative_at_any_step(interface, name):
+    def derivative(step):
+        above, below = (call(interface, **{name: BINARY[name] * (1 + s)}) for s in (step, -step))
+        return (above - below) / step
+
+    for step in 1e-6, 1e-7, 1e-8:
+        assert plain_mismatch(derivative(1e-5), derivative(step)) < 1e-6
 
 
 @everywhere

@@ -10,19 +10,25 @@ from pycbc.waveform.waveform import FailedWaveformError, default_args
 
 from ..surrogate import waveforms
 from ..surrogate.generator import Surrogate
-from ..surrogate.harmonics import Mode
-from ..surrogate.parameters import NAMES, DomainError, as_number, refuse_physics
+from ..surrogate.harmonics import Mode, modes_up_to
+from ..surrogate.parameters import NAMES, DomainError, as_number, refuse_option, refuse_physics
+from ..surrogate.spelling import misspelled, near_miss
 
 Keywords = dict[str, Any]
 
 LACKING = (
-    *("spin1x", "spin1y", "spin2x", "spin2y", "eccentricity", "modes_choice"),
+    *("spin1x", "spin1y", "spin2x", "spin2y", "eccentricity"),
     *(
         name
         for name in default_args
         if name.startswith(("lambda", "dquad", "quadf", "octuf", "dchi", "dalpha", "dbeta"))
     ),
 )
+# LAL's options that change its signal, and the values that leave it as ours is. 0 means unset.
+OPTIONS = {"frame_axis": (0, 2), "modes_choice": (0,)}
+_UNUSUAL = (*LACKING, *OPTIONS)
+_MEANINGFUL = (*NAMES, *_UNUSUAL, "mode_array", "ell_max", "f_final", "mlgw_model")
+_KNOWN = frozenset({*default_args, *_MEANINGFUL, "sample_points"})
 # A sharp edge in frequency spreads the signal's start in time.
 LENGTH_MARGIN = 1.1
 # Above these multiples of the highest ringdown and of f_lower lies under 1e-5 of the power.
@@ -37,22 +43,43 @@ def checked(function: Callable[[Surrogate, Keywords], Any]) -> Callable[[Keyword
     """One of the functions below, behind what all of them share."""
 
     def call(keywords: Keywords) -> Any:
+        if not _KNOWN.issuperset(keywords):
+            _refuse_near_misses(keywords)
         if _may_have_other_physics(keywords):
-            for name in LACKING:
-                refuse_physics(name, keywords.get(name))
+            _refuse_other_physics(keywords)
+        surrogate = Surrogate.load(keywords.get("mlgw_model"))
+        if (highest := keywords.get("ell_max")) is not None:
+            keywords["mode_array"] = modes_up_to(
+                "ell_max", highest, keywords["mode_array"], surrogate.model.modes
+            )
         try:
-            return function(Surrogate.load(keywords.get("mlgw_model")), keywords)
+            return function(surrogate, keywords)
         except DomainError as error:
             raise OutOfDomain(*error.args) from None
 
     return call
 
 
+def _refuse_near_misses(keywords: Keywords) -> None:
+    for keyword in keywords.keys() - _KNOWN:
+        name = near_miss(keyword, _MEANINGFUL)
+        # Beside the name itself, it is a sampler's own parameter that was transformed into it.
+        if name and keywords.get(name) is default_args.get(name):
+            raise misspelled(keyword, name)
+
+
 def _may_have_other_physics(keywords: Keywords) -> bool:
     try:
-        return any(map(keywords.get, LACKING))
+        return any(map(keywords.get, _UNUSUAL))
     except ValueError:  # an array
         return True
+
+
+def _refuse_other_physics(keywords: Keywords) -> None:
+    for name in LACKING:
+        refuse_physics(name, keywords.get(name))
+    for name, allowed in OPTIONS.items():
+        refuse_option(name, keywords.get(name), allowed)
 
 
 def td_waveform(surrogate: Surrogate, keywords: Keywords) -> tuple[TimeSeries, TimeSeries]:
@@ -85,6 +112,12 @@ def fd_modes(
 
 def fd_sequence(surrogate: Surrogate, keywords: Keywords) -> tuple[Array, Array]:
     keywords["f_lower"] = 0.0  # PyCBC sets it to −1
+    if not as_number("f_ref", keywords["f_ref"], 0.0):
+        raise ValueError(
+            "f_ref is not set, and PyCBC hides f_lower from a sequence of frequencies: set f_ref "
+            "to the frequency in Hz at which coa_phase is defined, such as f_ref = 20 "
+            "(in an ini file, under [static_params])"
+        )
     frequencies = keywords["sample_points"].numpy()
     plus, cross = waveforms.at_frequencies(
         surrogate.model, keywords, frequencies, False, single=True
@@ -109,8 +142,6 @@ def _binary(keywords: Keywords) -> Keywords:
 def _spectra(surrogate: Surrogate, keywords: Keywords, apart: bool) -> tuple[float, Any]:
     delta_f, f_final = as_number("delta_f", keywords["delta_f"]), keywords["f_final"]
     f_final = 0.0 if f_final is None else as_number("f_final", f_final, 0.0)
-    if f_final and f_final <= as_number("f_lower", keywords["f_lower"]):
-        raise ValueError(f"f_final = {f_final:.9g} is not above f_lower = {keywords['f_lower']}")
     f_final = f_final or end_frequency(surrogate, keywords)
     # As LAL does, pad to the Nyquist frequency of a sample rate that suits an FFT.
     length = 2 ** max(math.ceil(math.log2(f_final / delta_f) - 1e-12), 0) + 1

@@ -17,7 +17,9 @@ from .knots import (
     CUT,
     DELTA,
     END,
+    HIGHEST,
     LANDMARKS,
+    LATEST,
     OMEGA,
     OMEGA_LOWER,
     OMEGA_REF,
@@ -25,6 +27,7 @@ from .knots import (
     PHASE,
     RINGDOWN,
     TIME,
+    crossing,
     passing,
 )
 from .regression import COMPONENTS, MAX_WIDTH, TERMS, VALUES, Regression, pack, predict
@@ -167,8 +170,12 @@ def _decode(
         if binary[OMEGA_REF] != binary[OMEGA_LOWER]:
             _, zero = _start(series, start, join, knots, min(binary[OMEGA_REF], latest))
         landmarks[b, ORIGIN] = landmarks[b, CUT] = origin
-        if binary[OMEGA_LOWER] > latest:
-            landmarks[b, CUT] = max(passing(knots, binary[OMEGA_LOWER])[0], origin + 1e-6)
+        landmarks[b, HIGHEST] = LATEST * knots[OMEGA, -1]
+        if latest < landmarks[b, HIGHEST]:  # a source that starts early and cuts, if it can
+            landmarks[b, HIGHEST] = max(landmarks[b, RINGDOWN] / 2, knots[OMEGA, -1])
+            if binary[OMEGA_LOWER] > latest:
+                cut = max(crossing(knots, binary[OMEGA_LOWER])[0], origin + 1e-6)
+                landmarks[b, CUT] = cut if cut < landmarks[b, END] else origin
         for k in range(knots.shape[1]):
             knots[PHASE, k] -= zero
     return all_knots, landmarks

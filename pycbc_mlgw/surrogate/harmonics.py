@@ -25,6 +25,16 @@ def parse_modes(mode_array: Any) -> list[Mode]:
     return list(zip(digits[0::2], digits[1::2], strict=True))
 
 
+def modes_up_to(name: str, highest_l: Any, mode_array: Any, modes: tuple[Mode, ...]) -> list[Mode]:
+    """The modes of `mode_array`, or else all `modes`, as far as the keyword `name` allows."""
+    if not re.fullmatch(r"\d+(\.0*)?", str(highest_l)):
+        raise ValueError(f"{name} = {highest_l!r} is not a whole number")
+    asked = ([] if mode_array is None else parse_modes(mode_array)) or modes
+    if not (kept := [(l, m) for l, m in asked if l <= float(highest_l)]):
+        raise ValueError(f"{name} = {highest_l} leaves none of the modes {list(asked)}")
+    return kept
+
+
 def _plain(value: Any) -> Any:
     """`value` in built-in types, which print as their digits."""
     if isinstance(value, np.ndarray | np.generic):

@@ -12,8 +12,9 @@ from .pieces import quintic_at, quintics
 # Φ and its first two time derivatives, then each mode's real and imaginary amplitude.
 TIME, PHASE, OMEGA, CHIRP, AMPLITUDES = range(5)
 # Columns of the landmarks that come with the knots: when the source starts, when its 22 mode
-# passes f_lower (later only if the source cuts), when it ends, and the highest mode's ringing.
-ORIGIN, CUT, END, RINGDOWN, LANDMARKS = range(5)
+# passes f_lower (later only if the source cuts), when it ends, the highest mode's ringing, and
+# the highest MΩ from which a time series may be asked for.
+ORIGIN, CUT, END, RINGDOWN, HIGHEST, LANDMARKS = range(6)
 # Columns of the binaries that an encoding decodes, heavier body first. Frequencies are MΩ.
 DELTA, CHI1, CHI2, OMEGA_LOWER, OMEGA_REF, SECONDS, COLUMNS = range(7)
 # The frequency nears its final value ever more slowly, so only this share of it marks a time.
@@ -23,7 +24,12 @@ LATEST = 0.95
 @helper
 def passing(knots: np.ndarray, omega: float) -> tuple[float, float]:
     """(t, Φ) at which the orbital frequency first passes `omega`, or nearly its final value."""
-    omega = min(omega, LATEST * knots[OMEGA, -1])
+    return crossing(knots, min(omega, LATEST * knots[OMEGA, -1]))
+
+
+@helper
+def crossing(knots: np.ndarray, omega: float) -> tuple[float, float]:
+    """(t, Φ) at which the orbital frequency first passes `omega`, or else in the last piece."""
     k = 0
     while k < knots.shape[1] - 2 and knots[OMEGA, k + 1] < omega:
         k += 1

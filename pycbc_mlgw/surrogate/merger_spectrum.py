@@ -30,7 +30,7 @@ def merger_spectra(knots: np.ndarray, harmonics: np.ndarray) -> np.ndarray:
 @kernel
 def _merger_samples(knots: np.ndarray, harmonics: np.ndarray) -> np.ndarray:
     """Each g in the window, with t = 0 first: (binaries, modes, SAMPLES)."""
-    out = np.empty((len(knots), len(harmonics), SAMPLES), np.complex64)
+    out = np.empty((len(knots), len(harmonics), SAMPLES), np.complex128)
     values = np.empty((1 + 2 * len(harmonics), SAMPLES + LANES))
     for b in range(len(knots)):
         edges = knots[b, TIME]

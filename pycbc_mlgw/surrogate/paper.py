@@ -21,7 +21,9 @@ from .knots import (
     CUT,
     DELTA,
     END,
+    HIGHEST,
     LANDMARKS,
+    LATEST,
     OMEGA,
     OMEGA_LOWER,
     OMEGA_REF,
@@ -31,6 +33,7 @@ from .knots import (
     TIME,
     passing,
 )
+from .parameters import DomainError
 from .regression import stored_layers
 
 FEATURES = ("chirp_mass", "eta", "log_q", "chi_eff")
@@ -95,12 +98,12 @@ class AmplitudePhase:
         (latest,) = self.arrays.get("highest_start", [np.inf])
         for binary, knots, marks in zip(binaries, all_knots, landmarks, strict=True):
             if (lowest := min(binary[OMEGA_LOWER], binary[OMEGA_REF])) < knots[OMEGA, 1]:
-                raise ValueError(
+                raise DomainError(
                     f"f_lower or f_ref asks for MΩ = {lowest:.4g}, but this model's grid "
                     f"begins at MΩ = {knots[OMEGA, 1]:.4g} for this binary"
                 )
             marks[ORIGIN] = marks[CUT] = passing(knots, binary[OMEGA_LOWER])[0]
-            marks[END] = knots[TIME, -1]
+            marks[END], marks[HIGHEST] = knots[TIME, -1], LATEST * knots[OMEGA, -1]
             marks[RINGDOWN] = 1.1 * self.harmonics[-1] * knots[OMEGA, -1]  # an upper bound
             knots[PHASE] -= passing(knots, min(binary[OMEGA_REF], latest))[1]
         return all_knots, landmarks

@@ -39,10 +39,11 @@ NAMES = tuple(DEFAULTS)
 _NUMBERS = frozenset({float, int, np.float64, np.float32})
 _MASS1, _MASS2, _SPIN1, _SPIN2, _DISTANCE, _INCLINATION, _PHASE, _NODES, _LOWER, _REF = range(10)
 _RATIO, _TOO_EARLY = len(NAMES), len(NAMES) + 1  # faults that are not one parameter's
+NO_REFERENCE = "f_lower = 0 and f_ref = 0, but the phase needs a reference: set f_ref, in Hz"
 
 
 class DomainError(ValueError):
-    """A sensible binary that lies outside what the model was trained on."""
+    """A sensible binary that the model cannot give: a sampler may reach one, and skip it."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Domain:
             )
         if fault == _TOO_EARLY:
             if not row[_LOWER:].any():
-                return ValueError("f_lower = 0 and f_ref = 0, but the phase needs one as reference")
+                return ValueError(NO_REFERENCE)
             f_hz, name = min((row[at], NAMES[at]) for at in (_LOWER, _REF) if row[at] > 0)
             lowest = LOWEST_OMEGA / (np.pi * SOLAR_MASS_SECONDS * row[:2].sum())
             return ValueError(f"{name} = {f_hz:.9g} is below this mass's limit of {lowest:.3g} Hz")
@@ -156,6 +157,15 @@ def refuse_physics(name: str, value: Any) -> None:
         raise ValueError(
             f"{name} = {value}, but it must be 0: the model is of black holes "
             "on circular orbits with aligned spins, in general relativity"
+        )
+
+
+def refuse_option(name: str, value: Any, allowed: tuple[int, ...]) -> None:
+    """Raise unless one of LAL's options is unset, or has a value that gives our signal."""
+    if value is not None and as_number(name, value, -LARGEST) not in allowed:
+        raise ValueError(
+            f"{name} = {value}, but it must be {' or '.join(map(str, allowed))}: "
+            "the model has LAL's default alone"
         )
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from . import bandlimit, frequency_domain, merger_spectrum
 from .inspiral import omega_before
-from .knots import LATEST, OMEGA, OMEGA_LOWER, SECONDS, TIME
+from .knots import OMEGA, OMEGA_LOWER, SECONDS, TIME
 from .model_file import Model
-from .parameters import LARGEST, as_number
+from .parameters import LARGEST, NO_REFERENCE, DomainError, as_floats, as_number
 from .points import sort_points, unsort
 from .request import Request
 from .time_domain import sum_in_time
@@ -29,11 +29,16 @@ def time_series(
     request.require_single()
     seconds = request.lightest
     omega, step = math.pi * seconds * f_lower, as_number("delta_t", delta_t) / seconds
+    if 2 * omega * step > math.pi * (1 + EDGE):
+        raise ValueError(
+            f"delta_t = {delta_t} s has a Nyquist frequency of {0.5 / (step * seconds):.4g} Hz, "
+            f"below f_lower = {f_lower:.9g}: for 4096 samples a second, set delta_t = 1 / 4096"
+        )
     earliest = omega_before(omega, 2 * bandlimit.REACH * step)
     knots, landmarks = model.encoding.decode(request.binaries, earliest)
-    origin, cut, end, ringdown = landmarks[0].tolist()
-    if omega > (highest := LATEST * knots[0, OMEGA, -1]):
-        raise ValueError(
+    origin, cut, end, ringdown, highest = landmarks[0].tolist()
+    if omega > highest:
+        raise DomainError(
             f"f_lower = {f_lower:.9g} is above the limit of {f_lower * highest / omega:.4g} Hz "
             "that this binary's ringdown sets"
         )
@@ -46,7 +51,9 @@ def time_series(
     for start_over_m, _, samples, _ in levels:
         request.require_room(samples, cause, f_lower, delta_t)
         if start_over_m < knots[0, TIME, 1]:
-            raise ValueError(f"{cause.format(f_lower, delta_t)} reaches back before the first knot")
+            raise DomainError(
+                f"{cause.format(f_lower, delta_t)} reaches back before the first knot"
+            )
 
     def sample(start: float, step: float, count: int, filled: int) -> np.ndarray:
         out = request.allocate(count, float)
@@ -70,7 +77,7 @@ def at_times(model: Model, binary: dict[str, Any], times: Any, apart: bool, thre
         grid = (points, 0.0, 0.0, len(points))
         if not sum_in_time(knots, binaries, model.harmonics, weights, grid, out, first_row):
             limit = (knots[:, TIME, 1] * binaries[:, SECONDS]).max()
-            raise ValueError(f"times has {first_time:.9g}, before the limit of {limit:.3g} s")
+            raise DomainError(f"times has {first_time:.9g}, before the limit of {limit:.3g} s")
 
     request.in_chunks(work, threads)
     return request.unpack(unsort(out, order), shape)
@@ -85,8 +92,20 @@ def frequency_series(
     request.require_single()
     request.require_room(length, "f_final = {:.9g} with delta_f = {:.9g}", f_final, delta_f)
     high = min(math.floor(f_final / delta_f * (1 + EDGE)) + 1, length)
-    low = min(math.ceil(f_lower / delta_f * (1 - EDGE)), high)
+    low = math.ceil(f_lower / delta_f * (1 - EDGE))
+    require_band(f_lower, f_final)
+    if low >= high:
+        raise DomainError(
+            f"delta_f = {delta_f:.9g} has no multiple between f_lower = {f_lower:.9g} "
+            f"and f_final = {f_final:.9g}"
+        )
     return request.unpack(_spectra(request, NO_POINTS, delta_f, length, (low, high), 1))
+
+
+def require_band(f_lower: float, f_final: float) -> None:
+    """Refuse an empty band. Where `f_final` follows the masses, a sampler can reach one."""
+    if f_final <= f_lower:
+        raise DomainError(f"f_final = {f_final:.9g} is not above f_lower = {f_lower:.9g}")
 
 
 def at_frequencies(
@@ -103,6 +122,8 @@ def at_frequencies(
     f_lower = as_number("f_lower", binary["f_lower"], 0.0)
     low, high = points.searchsorted((f_lower * (1 - EDGE), f_final * (1 + EDGE)), "right").tolist()
     if f_lower == 0:
+        if not as_floats("f_ref", binary["f_ref"]).all():
+            raise ValueError(NO_REFERENCE)
         binary = {**binary, "f_lower": points[low] if low < len(points) else LARGEST}
     request = Request(model, binary, apart, len(points), "frequencies")
     if single:
@@ -129,7 +150,7 @@ def _spectra(
         if not frequency_domain.sum_in_frequency(
             knots, binaries, model.encoding.harmonics, weights, points, step, out, first_row, band
         ):
-            raise ValueError(
+            raise DomainError(
                 f"f_lower or the lowest frequency needs the orbit from MΩ = {earliest:.3g}, "
                 f"below the model's limit of {knots[:, OMEGA, 1].max():.3g}"
             )

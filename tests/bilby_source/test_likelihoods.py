@@ -24,8 +24,8 @@ BINNING = {"epsilon": 0.02}
 BANDS = {"reference_chirp_mass": 14, "highest_mode": 5, "time_offset": 2.12, "delta_f_end": 53}
 
 
-def generator(detectors):
-    arguments = {"reference_frequency": 20, "minimum_frequency": 20}
+def generator(detectors, arguments=None):
+    arguments = arguments or {"reference_frequency": 20, "minimum_frequency": 20}
     return bilby.gw.WaveformGenerator(
         detectors.duration,
         2048,
@@ -97,6 +97,35 @@ def test_relative_binning_and_multibanding(event):
         assert error < MEDIAN_ERROR
 
 
+def test_likelihoods_may_share_their_waveform_arguments(event):
+    detectors, source, _ = event
+
+    def likelihoods(arguments):
+        return [
+            likelihood.GravitationalWaveTransient(detectors, generator(detectors, arguments)),
+            likelihood.MBGravitationalWaveTransient(
+                detectors, generator(detectors, arguments), **BANDS
+            ),
+            likelihood.RelativeBinningGravitationalWaveTransient(
+                detectors, generator(detectors, arguments), fiducial_parameters=source, **BINNING
+            ),
+        ]
+
+    shared = {"reference_frequency": 20, "minimum_frequency": 20}
+    for together, alone in zip(likelihoods(shared), likelihoods(None), strict=True):
+        moved = source | {"phase": 1.1}
+        assert together.log_likelihood_ratio(moved) == alone.log_likelihood_ratio(moved)
+        samples = [source | {"phase": 1.2} for _ in range(2)]
+        for sample, each in zip(samples, (together, alone), strict=True):
+            bilby.gw.conversion.compute_snrs(sample, each)
+        assert samples[0]["H1_optimal_snr"] == samples[1]["H1_optimal_snr"]
+    assert len(generator(detectors, shared).time_domain_strain(source)["plus"]) == 16 * 2048
+    again = bilby.gw.detector.InterferometerList(["H1"])
+    again.set_strain_data_from_zero_noise(2048, 16, TIME - 14)
+    again.inject_signal(source, waveform_generator=generator(detectors, shared))
+    assert again[0].meta_data["optimal_SNR"] == pytest.approx(detectors[0].meta_data["optimal_SNR"])
+
+
 def test_relative_binning_far_above_a_heavy_ringdown():
     detectors, source = inject(SOURCE | {"chirp_mass": 84.9, "mass_ratio": 2 / 3}, 4)
     plain = likelihood.GravitationalWaveTransient(detectors, generator(detectors))
@@ -109,7 +138,12 @@ def test_relative_binning_far_above_a_heavy_ringdown():
     )
 
 
-def test_pycbcs_relative_binning_far_above_a_heavy_ringdown():
+@pytest.mark.parametrize(
+    ("mass1", "mass2", "cutoff", "moved"),
+    [(120.0, 80.0, 20.0, 121.0), (36.0, 9.0, 30.0, 36.02)],
+    ids=["far above a heavy ringdown", "a cutoff for each detector"],
+)
+def test_pycbcs_relative_binning(mass1, mass2, cutoff, moved):
     from pycbc import psd
     from pycbc.inference import models
     from pycbc.waveform import generator as generators
@@ -119,11 +153,11 @@ def test_pycbcs_relative_binning_far_above_a_heavy_ringdown():
         "f_lower": 20.0,
         "f_ref": 20.0,
         "f_final": 1024.0,
-        "mass2": 80.0,
+        "mass2": mass2,
     }
     static |= {
         "inclination": 1.0,
-        "distance": 4000.0,
+        "distance": 50 * mass2,
         "tc": TIME,
         "ra": 2.2,
         "dec": -1.2,
@@ -131,25 +165,28 @@ def test_pycbcs_relative_binning_far_above_a_heavy_ringdown():
     }
     data = generators.FDomainDetFrameGenerator(
         generators.FDomainCBCGenerator, TIME - 2, ["H1", "L1"], ["mass1"], delta_f=0.25, **static
-    ).generate(mass1=120.0)
+    ).generate(mass1=mass1)
     shared = {
-        "low_frequency_cutoff": dict.fromkeys(data, 20.0),
+        "low_frequency_cutoff": {"H1": 20.0, "L1": cutoff},
         "psds": dict.fromkeys(data, psd.aLIGOZeroDetHighPower(4097, 0.25, 10)),
         "static_params": static,
     }
     binned = models.Relative(
         ["mass1"],
         data,
-        fiducial_params={"mass1": 120.0},
+        fiducial_params={"mass1": mass1},
         epsilon=0.02,
         marginalize_phase=False,
         **shared,
     )
     plain = models.GaussianNoise(["mass1"], data, **shared)
     for model in binned, plain:
-        model.update(mass1=121.0)
+        model.update(mass1=moved)
     assert plain.loglr > 50
     assert binned.loglr == pytest.approx(plain.loglr, abs=MEDIAN_ERROR)
+    del static["f_ref"]
+    with pytest.raises(ValueError, match="set f_ref"):
+        models.Relative(["mass1"], data, fiducial_params={"mass1": mass1}, **shared)
 
 
 def test_reduced_order_quadrature():

@@ -3,7 +3,7 @@
 import lal
 import numpy as np
 import pytest
-from pycbc.waveform import get_td_waveform
+from pycbc.waveform import FailedWaveformError, get_td_waveform
 from support import (
     AWKWARD,
     BINARY,
@@ -73,8 +73,8 @@ def test_a_coarse_step_gives_the_band_limited_signal(mass1, mass2, rate):
 
 def test_f_lower_above_the_ringdown_is_named():
     for function in td, td_modes:
-        with pytest.raises(ValueError, match="f_lower = 900"):
-            function(f_lower=900)
+        with pytest.raises(FailedWaveformError, match="f_lower = 1000"):
+            function(f_lower=1000)
 
 
 def test_a_template_object_serves_as_keywords():

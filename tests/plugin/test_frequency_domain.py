@@ -85,11 +85,21 @@ def test_sequences_have_the_values_of_the_grid(points):
         assert_close(expected, as_array(found), 1e-10)
 
 
-def test_a_sequence_without_f_ref_uses_its_lowest_positive_frequency():
-    points = [90.0, 0, 25]
-    assert_close(
-        as_array(sequence(sample_points=points, f_ref=25)), as_array(sequence(sample_points=points))
-    )
+def test_chosen_frequencies_need_a_reference():
+    with pytest.raises(ValueError, match=r"set f_ref.*static_params"):
+        sequence(f_ref=0)
+    for method in "fd_polarizations", "fd_modes":
+        with pytest.raises(ValueError, match="set f_ref"):
+            batch(method, [25.0, 90])(f_lower=0, f_ref=[20, 0])
+
+
+@pytest.mark.parametrize(
+    "changes", [{"f_final": 15}, {"f_final": 20}, {"f_final": 100, "delta_f": 128}]
+)
+def test_an_empty_band_is_an_error_that_samplers_may_skip(changes):
+    for function in fd, fd_modes:
+        with pytest.raises(waveform.FailedWaveformError, match=r"f_(final|lower).*f_(final|lower)"):
+            function(**changes)
 
 
 def test_bilby_gives_what_pycbc_does():

@@ -87,7 +87,7 @@ def test_the_source_is_run_once():
         ("40,1,0,0,25,0", "binary 1: .*mass ratio"),
         ("40,20,0,0,25,0.3", "spin1x"),
         ("1,1,0,0,1,0", "f_lower"),
-        ("40,20,0,0,900,0", "f_lower"),
+        ("40,20,0,0,1000,0", "f_lower"),
     ],
 )
 def test_a_bad_binary_is_named_before_any_work(tmp_path, row, words):

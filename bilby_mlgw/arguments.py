@@ -1,0 +1,91 @@
+"""A generator's `waveform_arguments`: which are used, which are refused, and which do nothing."""
+
+import logging
+import re
+from typing import Any
+
+from pycbc_mlgw.surrogate.generator import Surrogate
+from pycbc_mlgw.surrogate.harmonics import modes_up_to
+from pycbc_mlgw.surrogate.parameters import refuse_option, refuse_physics
+from pycbc_mlgw.surrogate.spelling import misspelled, near_miss
+
+Arguments = dict[str, Any]
+
+_SETTINGS = (
+    *("reference_frequency", "minimum_frequency", "maximum_frequency", "waveform_approximant"),
+    *("mode_array", "ell_max", "lmax", "mlgw_model", "catch_waveform_errors"),
+)
+_FROM_LIKELIHOODS = (
+    *("fiducial", "frequency_bin_edges", "frequencies", "linear_indices", "quadratic_indices"),
+    *("frequency_nodes", "frequency_nodes_linear", "frequency_nodes_quadratic"),
+)
+# bilby_pipe always sets the orders. LAL's SEOBNRv4HM has no use for them either.
+_ORDERS = [
+    spelling
+    for kind in ("Spin", "Tidal", "Phase", "Amplitude", "Eccentricity")
+    for spelling in (f"pn_{kind.lower()}_order", f"PN{kind}Order")
+]
+_KNOWN = frozenset({*_SETTINGS, *_FROM_LIKELIHOODS, *_ORDERS})
+_OTHER_PHYSICS = re.compile("nongr|tidal|lambda|dquad|eccentricity|domega|dtau", re.IGNORECASE)
+# LAL's options that change its signal, with its defaults.
+_OPTIONS = {"FrameAxis": (2,), "ModesChoice": (-1,), "frame_axis": (0, 2), "modes_choice": (0,)}
+# The same settings as PyCBC and LAL name them.
+_SYNONYMS = {
+    "f_ref": "reference_frequency",
+    "f22_ref": "reference_frequency",
+    "f_lower": "minimum_frequency",
+    "f_min": "minimum_frequency",
+    "f_final": "maximum_frequency",
+    "f_max": "maximum_frequency",
+    "approximant": "waveform_approximant",
+}
+_SPELLINGS = (*_SETTINGS, *_SYNONYMS)
+
+
+def chosen_model(arguments: Arguments) -> Surrogate:
+    """The model that the `arguments` ask for, once all of their names are checked."""
+    for name in arguments.keys() - _KNOWN:
+        _check_unknown(name, arguments[name])
+    surrogate = Surrogate.load(arguments.get("mlgw_model"))
+    source, given = surrogate.model.approximant, arguments.get("waveform_approximant")
+    if given is not None and str(given).removeprefix("mlgw-") != source:
+        raise ValueError(
+            f"waveform_approximant = {given}, but the model is a surrogate of {source}, and later "
+            f'tools draw whichever is named: write waveform_approximant="{source}", or in '
+            f"bilby_pipe's ini file the line: waveform-approximant = {source}"
+        )
+    return surrogate
+
+
+def chosen_modes(arguments: Arguments, surrogate: Surrogate) -> Any:
+    """The `mode_array`, less any modes above the highest l that the `arguments` allow."""
+    modes = arguments.get("mode_array")
+    for name in "ell_max", "lmax":
+        if arguments.get(name) is not None:
+            modes = modes_up_to(name, arguments[name], modes, surrogate.model.modes)
+    return modes
+
+
+def _check_unknown(name: str, value: Any) -> None:
+    if value is None:
+        return
+    if meant := near_miss(name, _SPELLINGS):
+        raise misspelled(name, _SYNONYMS.get(meant, meant))
+    if name == "lal_waveform_dictionary":
+        raise ValueError(f"{name} is given, but must not be: the model cannot honour its content")
+    if name in _OPTIONS:
+        refuse_option(name, value, _OPTIONS[name])
+    elif _OTHER_PHYSICS.search(name):
+        refuse_physics(name, value)
+    else:
+        warn_once(name, f"{name} is among the waveform_arguments, but has no effect.")
+
+
+_warned: set[str] = set()
+
+
+def warn_once(topic: str, message: str) -> None:
+    """Warn through bilby's logger, the first time that this process meets the `topic`."""
+    if topic not in _warned:
+        _warned.add(topic)
+        logging.getLogger("bilby").warning("bilby_mlgw: %s", message)
