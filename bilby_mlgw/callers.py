@@ -56,10 +56,11 @@ def _asked_by(frame: FrameType) -> Points | None:
         return None
     # bilby's functions that work out SNRs after sampling take the likelihood as an argument.
     names = frame.f_locals
-    return _works_on(type(names.get("self", names.get("likelihood"))))
+    kind: type = type(names.get("self", names.get("likelihood")))
+    return _works_on(kind)
 
 
 @cache
-def _works_on(kind: Any) -> Points | None:
+def _works_on(kind: type) -> Points | None:
     method = getattr(kind, "calculate_snrs", None)  # which a user's subclass may have replaced
     return _USERS.get(method.__qualname__.split(".")[0] if method else kind.__name__)

@@ -1,14 +1,17 @@
 """How the core is compiled, and the arithmetic that its kernels share."""
 
+import math
+import pickle
 import zlib
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,17 +21,32 @@ _OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}
 _DIGEST = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
+class _Cache(FunctionCache):
+    """numba's cache, but where a file is cut short or cannot be written, it compiles again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file may raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # saving reads the index first
+            super().save_overload(sig, data)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     # numba's cache notices a change to the kernel's own file only, not to its helpers'. And
     # variants of a closure that share a name can overwrite each other when compiled at once.
     enclosed = repr([cell.cell_contents for cell in function.__closure__ or ()])
     function.__qualname__ += f"_{zlib.crc32(enclosed.encode(), _DIGEST):08x}"
-    compile_: Any = partial(numba.njit, function, nogil=True, **_OPTIONS)
-    try:
-        return compile_(cache=True)
-    except RuntimeError:  # nowhere to write a cache: each process compiles for itself
-        return compile_()
+    compiled: Any = numba.njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):  # nowhere to keep a cache: each process compiles for itself
+        compiled._cache = _Cache(function)  # as cache=True does
+    return compiled
 
 
 def helper(function: Function) -> Function:
@@ -41,23 +59,34 @@ def inlined(function: Function) -> Function:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
-def _on_stack(context: Any, size: types.IntegerLiteral) -> Any:
-    """Room for a constant number of doubles, for `numba.carray`.
+def _on_stack(context: Any, rows: types.IntegerLiteral, columns: types.IntegerLiteral) -> Any:
+    """An empty array of doubles with a constant shape, which must not outlive its function.
 
     The compiler knows that it overlaps no other array, and so need not check before each loop.
     """
+    kind, shape = types.Array(types.float64, 2, "C"), (rows.literal_value, columns.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        room = cgutils.alloca_once(
-            builder, context.get_data_type(types.float64), size.literal_value
-        )
+        room = cgutils.alloca_once(builder, context.get_data_type(types.float64), math.prod(shape))
         room.align = 64
-        return room
+        array = context.make_array(kind)(context, builder)
+        sizes, strides = (
+            [context.get_constant(types.intp, n) for n in each]
+            for each in (shape, (8 * shape[1], 8))
+        )
+        context.populate_array(
+            array, data=room, shape=sizes, strides=strides, itemsize=8, meminfo=None
+        )
+        return array._getvalue()
 
-    return types.CPointer(types.float64)(size), generate
+    return kind(rows, columns), generate
 
 
-on_stack: Any = intrinsic(prefer_literal=True)(_on_stack)
+on_stack: Any = (
+    (lambda *shape: np.zeros(shape))
+    if numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+    else intrinsic(prefer_literal=True)(_on_stack)
+)
 
 
 @inlined
@@ -115,7 +144,7 @@ def times_matrix(
     columns: int,
 ) -> None:
     """out[:columns] = vector[:rows] @ matrix, whose rows begin `stride` apart from `offset`."""
-    sums = numba.carray(on_stack(TILE), TILE)
+    sums = on_stack(1, TILE)[0]
     for first in range(0, columns, TILE):
         for j in range(TILE):
             sums[j] = 0.0

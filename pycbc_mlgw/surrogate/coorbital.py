@@ -34,6 +34,8 @@ from .regression import COMPONENTS, MAX_WIDTH, TERMS, VALUES, Regression, pack, 
 
 # The join is the inspiral's last knot and the merger's first.
 ALL_KNOTS = inspiral.KNOTS + merger.KNOTS - 1
+# This long (in M) after the anchor, the frequency has reached all that it will.
+SETTLED = 90.0
 START_POWERS = np.array([0, 2, 4, 7, 12, 20])
 START_TERMS = len(START_POWERS) + 1
 # How many values each regression gives.
@@ -175,7 +177,7 @@ def _decode(
             landmarks[b, HIGHEST] = max(landmarks[b, RINGDOWN] / 2, knots[OMEGA, -1])
             if binary[OMEGA_LOWER] > latest:
                 cut = max(crossing(knots, binary[OMEGA_LOWER])[0], origin + 1e-6)
-                landmarks[b, CUT] = cut if cut < landmarks[b, END] else origin
+                landmarks[b, CUT] = cut if cut < anchor + SETTLED else origin
         for k in range(knots.shape[1]):
             knots[PHASE, k] -= zero
     return all_knots, landmarks

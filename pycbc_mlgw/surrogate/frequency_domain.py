@@ -6,13 +6,14 @@ shortly before the merger, and one short FFT from there on.
 """
 
 import numpy as np
-from numba import carray
 
 from .compiled import helper, kernel, on_stack, span
-from .knots import OMEGA, SECONDS
+from .knots import OMEGA, SECONDS, TIME
+from .merger import AFTER
 from .merger_spectrum import BIN, POSITIVE_BINS, merger_spectra, negative_share, read_spline
-from .pieces import BLOCK, FOUR_ROWS, ROW, fill_points
+from .pieces import BLOCK, ROW, fill_points
 from .stationary_phase import add_inspiral, stationary_phase
+from .tail import with_tail
 
 #: Sorted frequencies or, if there are none, the step between them.
 Grid = tuple[np.ndarray, float]
@@ -75,8 +76,9 @@ def _sum_spectra(
             for i in span(high, len(left)):
                 left[i] = right[i] = 0
             pieces = (omegas[:-1], psi, amplitudes)
+            merger = (spectra[b], knots[b, OMEGA, -1], knots[b, TIME, -1 - AFTER])
             _fill_band(
-                spectra[b], pieces, harmonics, halves, switches, grid, scale, low, high, left, right
+                merger, pieces, harmonics, halves, switches, grid, scale, low, high, left, right
             )
     return True
 
@@ -96,7 +98,7 @@ def _find(grid: Grid, low: int, high: int, frequency: float) -> int:
 
 @helper
 def _fill_band(
-    spectra: np.ndarray,
+    merger: tuple[np.ndarray, float, float],
     pieces: tuple[np.ndarray, np.ndarray, np.ndarray],
     harmonics: np.ndarray,
     factors: np.ndarray,
@@ -111,10 +113,11 @@ def _fill_band(
     """Below its switch a mode comes from the stationary phase, and from there up from the FFT."""
     if low == high:
         return
-    given, step = grid
+    (given, step), (spectra, final_omega, kink) = grid, merger
     top = (given[high - 1] if len(given) else step * (high - 1)) * scale / BIN
     folded = negative_share(spectra, factors, int(min(top, POSITIVE_BINS)) + 4)
-    points, sums = carray(on_stack(ROW), ROW), carray(on_stack(FOUR_ROWS), (4, ROW))
+    points, sums = on_stack(1, ROW)[0], on_stack(4, ROW)
+    spectrum = np.empty(folded.shape[1] - 1, np.complex128)
     reached = np.zeros(len(harmonics), np.uint64)
     for switched in range(len(harmonics) + 1):
         stop = switches[switched] if switched < len(harmonics) else high
@@ -134,8 +137,9 @@ def _fill_band(
             for i in span(0, count):
                 right[np.uint64(first) + i] = complex(sums[2, i], sums[3, i])
         low = stop
-        if switched < len(harmonics):
-            a, b, spectrum = factors[0, switched], factors[1, switched], spectra[switched]
+        if switched < len(harmonics) and (factors[0, switched] != 0 or factors[1, switched] != 0):
+            a, b = factors[0, switched], factors[1, switched]
+            with_tail(spectra[switched], harmonics[switched], final_omega, kink, spectrum)
             for j in span(0, folded.shape[1] - 1):
                 folded[0, j + np.uint64(1)] += a * spectrum[j]
                 folded[1, j + np.uint64(1)] += b * spectrum[j]

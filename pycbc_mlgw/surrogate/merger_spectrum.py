@@ -12,9 +12,9 @@ SAMPLES, STEP, BEFORE_ZERO = 1024, 2.0, 898
 FADED_IN = -400.0
 DURATION = STEP * BEFORE_ZERO
 BIN = 2 * np.pi / (SAMPLES * STEP)
-# Its bins stand for Mω from −0.6 to 2.5. Above that the spectrum falls as ω⁻³, as the source's
-# does from the kink where its ringdown is attached.
-NEGATIVE_BINS, POSITIVE_BINS = 196, 815
+# Its bins stand for Mω from −0.6 up, and each mode's `tail` takes over before they meet.
+# Above Mω = 3.1 the tails' sum goes on as ω⁻³.
+NEGATIVE_BINS, POSITIVE_BINS = 196, 1010
 
 _TIMES = STEP * (np.arange(SAMPLES) - BEFORE_ZERO)
 _FADE = np.sin(np.pi / 2 * np.interp(_TIMES, (-DURATION, FADED_IN), (0, 1))) ** 2
@@ -48,14 +48,14 @@ def _merger_samples(knots: np.ndarray, harmonics: np.ndarray) -> np.ndarray:
         for mode in range(len(harmonics)):
             m, samples = harmonics[mode], out[b, mode]
             x, y = values[1 + 2 * mode], values[2 + 2 * mode]
-            for begin, end, shift in (
+            for begin, end, to in (
                 (0, BEFORE_ZERO, SAMPLES - BEFORE_ZERO),
-                (BEFORE_ZERO, SAMPLES, -BEFORE_ZERO),
+                (BEFORE_ZERO, SAMPLES, 0),
             ):
                 for i in span(begin, end):
                     cos, sin = cos_sin(m * values[0, i])
                     slow = complex(_WINDOW[i] * x[i], -_WINDOW[i] * y[i])
-                    samples[i + np.uint64(shift)] = slow * complex(cos, sin)
+                    samples[i - np.uint64(begin) + np.uint64(to)] = slow * complex(cos, sin)
     return out
 
 

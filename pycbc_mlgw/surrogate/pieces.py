@@ -9,7 +9,6 @@ from .compiled import helper, inlined, span
 # Points are worked on in blocks that fit the first-level cache.
 BLOCK, LANES = 256, 8
 ROW = BLOCK + LANES
-TWO_ROWS, FOUR_ROWS = 2 * ROW, 4 * ROW
 # Pieces are counted without a sign, for the reason that `span` gives.
 FIRST_PIECE: Any = np.uint64(0)
 

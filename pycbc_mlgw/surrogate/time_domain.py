@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from numba import carray
 
 from .compiled import cos_sin, kernel, on_stack, span
 from .knots import AMPLITUDES, CHIRP, OMEGA, PHASE, SECONDS, TIME
@@ -12,7 +11,6 @@ from .pieces import (
     BLOCK,
     FIRST_PIECE,
     ROW,
-    TWO_ROWS,
     cubic_at,
     cubics,
     fill_points,
@@ -64,7 +62,7 @@ def _pass(harmonics: tuple[int, ...]) -> Callable[..., bool]:
         out: np.ndarray,
         first_row: int,
     ) -> bool:
-        points, sums = carray(on_stack(ROW), ROW), carray(on_stack(TWO_ROWS), (2, ROW))
+        points, sums = on_stack(1, ROW)[0], on_stack(2, ROW)
         for i in range(ROW):
             points[i] = 0.0
         for b in range(len(knots)):

@@ -28,10 +28,11 @@ SIZES = {
     "symmetric": 200,
     "long": 10,
     "stellar": 200,
+    "heavy": 508,
     "short": 200,
     "frequency": 100,
 }
-# This share of each axis of the `wide` set lands on each of its two faces.
+# This share of each axis of the sets `wide` and `heavy` lands on each of its two faces.
 ON_FACE = 0.04
 LONG_OVER_M, SHORT_OVER_M = 1.05e6, 2000.0
 
@@ -40,15 +41,15 @@ def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> p
     """One of the sets in SIZES, kept inside `domain`. A larger set begins with the smaller."""
     unit = _uniform(name, seed, size or SIZES[name], 10)
     q_max, spin = domain.max_mass_ratio, domain.max_spin
-    if name == "wide":
+    if name in ("wide", "heavy"):
         unit[:3] = np.interp(unit[:3], (ON_FACE, 1 - ON_FACE), (0, 1))
         corners = np.array(list(product((0, 1), repeat=3))).T[:, : unit.shape[1]]
         unit[:3, : corners.shape[1]] = corners
     elif name != "frequency":
         q_max, spin = min(q_max, 1.1 if name == "symmetric" else 10), min(spin, 0.9)
     q, chi1, chi2 = 1 + (q_max - 1) * unit[0], spin * (2 * unit[1] - 1), spin * (2 * unit[2] - 1)
-    masses = {"wide": (40, 40), "stellar": (20, 140), "frequency": (20, 300)}.get(name, (20, 20))
-    mass = np.interp(unit[3], (0, 1), masses)
+    masses = {"wide": (40, 40), "stellar": (20, 140), "heavy": (100, 600), "frequency": (20, 300)}
+    mass = np.interp(unit[3], (0, 1), masses.get(name, (20, 20)))
     table = pd.DataFrame(
         {"mass1": mass * q / (1 + q), "mass2": mass / (1 + q), "spin1z": chi1, "spin2z": chi2}
     )
@@ -60,7 +61,7 @@ def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> p
         # The 55 mode must be in band, and the fade-in of a heavy binary far below it.
         table["f_lower"], table[BAND] = np.minimum(6.0, 500 / mass), 20.0
     else:
-        limits = {"wide": (22, 35), "stellar": (20, 20)}.get(name, (15, 75))
+        limits = {"wide": (22, 35), "stellar": (20, 20), "heavy": (20, 20)}.get(name, (15, 75))
         table["f_lower"] = np.interp(unit[4], (0, 1), limits)
     return table.assign(**_angles(unit[5:]))
 

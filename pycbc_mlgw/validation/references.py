@@ -52,8 +52,12 @@ def source_modes(
     approximant: str, modes: tuple[Mode, ...], step: float, at: Point
 ) -> tuple[float, Modes]:
     """The first sample's time in M, and the modes."""
+    source = find_source(approximant)
     try:
-        times, series = find_source(approximant).modes(*at, step)
+        times, series = source.modes(*at, step)
+        # Where the 22 mode never reaches f_lower, the edge of its last sample can trip LAL's cut.
+        if at[-1] > source.highest_start and np.count_nonzero(series[2, 2]) <= 3:
+            times, series = source.modes(*at[:-1], source.highest_start, step)
     except RuntimeError as error:
         raise ValueError(f"{approximant} fails at (q, chi1, chi2, MΩ) = {at}: {error}") from error
     return float(times[0]), {mode: series[mode].astype(np.complex64) for mode in modes}

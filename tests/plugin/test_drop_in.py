@@ -77,6 +77,20 @@ def test_f_lower_above_the_ringdown_is_named():
             function(f_lower=1000)
 
 
+@pytest.mark.parametrize(("mass1", "mass2"), [(450, 400), (900, 600)])
+def test_binaries_that_ring_down_near_or_below_f_lower_equal_lal(mass1, mass2):
+    mismatch, *time_errors = against_lal(mass1=mass1, mass2=mass2, spin1z=0, spin2z=0)
+    assert mismatch < EQUALS_LAL
+    assert max(time_errors) < 2 * (mass1 + mass2) * lal.MTSUN_SI
+
+
+def test_a_22_mode_that_never_reaches_f_lower_is_not_cut():
+    """Noise in the tail of LAL's ringdown trips its cut for this binary."""
+    heavy = {"mass1": 600, "mass2": 500, "spin1z": 0, "spin2z": 0}
+    latest = 10**-1.5 / (np.pi * 1100 * lal.MTSUN_SI)
+    assert_close(as_array(td(**heavy, f_lower=latest * (1 - 1e-12))), as_array(td(**heavy)), 1e-6)
+
+
 def test_a_template_object_serves_as_keywords():
     row = np.rec.fromrecords([tuple(BINARY.values())], names=list(BINARY))[0]
     assert np.array_equal(

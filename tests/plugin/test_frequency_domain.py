@@ -1,3 +1,6 @@
+from itertools import pairwise
+
+import lal
 import numpy as np
 import pytest
 from pycbc import waveform
@@ -115,6 +118,22 @@ def test_above_the_ringdown_the_spectrum_is_small_and_true():
     late, whole = as_array(fd(f_lower=900, f_ref=20)), as_array(fd())
     assert_close(whole[:, 900:], late[:, 900:])
     assert np.abs(late).max() < 1e-3 * np.abs(whole).max()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"mass2": 300, "spin1z": 0, "spin2z": 0}, {"mass2": 20, "spin1z": 0.95}, {"spin1z": -0.9}],
+)
+def test_far_above_the_ringdown_the_spectrum_follows_lals_envelope(changes):
+    binary = BINARY | {"mass1": 300, "mass2": 100, "f_lower": 4} | changes
+    theirs = transform(
+        waveform.get_td_waveform(approximant="SEOBNRv4HM", delta_t=1 / 4096, **binary)
+    )
+    ours = as_array(fd(**binary))[:, 20:]
+    omega = 2 * np.pi * FREQUENCIES[20:] * (binary["mass1"] + binary["mass2"]) * lal.MTSUN_SI
+    for low, high in pairwise([1.7, 2.1, 2.5, 3.2, 4.5]):
+        band = (low < omega) & (omega < high)
+        assert 0.5 < np.linalg.norm(ours[:, band]) / np.linalg.norm(theirs[:, band]) < 2
 
 
 def test_the_merger_is_at_the_same_time_in_both_domains():

@@ -5,8 +5,9 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
-from support import ROOT, python
+from support import RAW, ROOT, assert_close, call, python
 
 BITS = """
 import hashlib
@@ -52,6 +53,28 @@ def test_sixteen_first_calls_at_once_leave_a_sound_cache(tmp_path, expected):
     assert log.endswith(expected)
     assert "data loaded" in log
     assert "data saved" not in log
+
+
+def test_a_cache_that_is_damaged_or_full_is_compiled_again(tmp_path):
+    code = "from pycbc_mlgw.surrogate.points import sort_points as s; print(s('', [2, 1], 0)[0])"
+    full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9)); "
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    assert python(full_disk + code, env=environment).endswith("[1. 2.]")
+    python(code, env=environment)
+    for suffix, kept in ("nbi", 0), ("nbi", 100), ("nbc", 0), ("nbc", 1000):
+        (path,) = tmp_path.rglob(f"*.{suffix}")
+        os.truncate(path, kept)
+        assert python(full_disk + code, env=environment).endswith("[1. 2.]")
+        assert "data saved" in python(code, env=environment)
+    assert "data loaded" in python(code, env=environment)
+
+
+def test_every_interface_runs_with_compiling_turned_off(tmp_path):
+    code = "import numpy, support as s; numpy.savez('found', **{k: s.call(k) for k in s.RAW})"
+    environment = {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(ROOT / "tests")}
+    python(code, cwd=tmp_path, env=os.environ | environment)
+    for interface in RAW:
+        assert_close(call(interface), np.load(tmp_path / "found.npz")[interface])
 
 
 def test_nowhere_to_write(tmp_path, expected):
