@@ -1,27 +1,51 @@
-"""A bilby prior file, through bilby's reader, and the bilby_pipe settings that name one."""
+"""A bilby prior, through bilby's reader."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import bilby
 import numpy as np
+from bilby.gw.conversion import convert_to_lal_binary_black_hole_parameters
 
-from .analysis import SAMPLES, Analysis, cite, joined, on_edges
+from ..files import read_text
+from ..surrogate.generator import Surrogate
+from .domain import domain_problems
+from .draws import NO_MASSES, SAMPLES, Draws, with_edges
+from .text import reading
 
-SOURCE = "bilby_mlgw.binary_black_hole"
 
-
-def read_bilby(path: Path, text: str) -> Analysis:
-    import bilby
-
+def check_bilby_prior(path: Path, model: Path | None) -> list[str]:
+    """Where a prior file, or the JSON that bilby saves a prior as, leaves the model's domain."""
     bilby.core.utils.logger.setLevel("ERROR")
+    text, kind = read_text(path), bilby.gw.prior.BBHPriorDict
+    with reading("bilby", path) as copy:
+        priors = kind(dict(kind.from_json(copy))) if is_json(text) else kind(filename=copy)
+        draws = draw(priors, convert_to_lal_binary_black_hole_parameters)
+    return domain_problems(draws, Surrogate.load(model).model.domain, text)
+
+
+def is_json(text: str) -> bool:
+    """Whether a prior is written as JSON, and not as one parameter a line."""
+    return text.lstrip().startswith("{")
+
+
+def draw(priors: Any, conversion: Callable[..., Any]) -> Draws:
+    """Draws from a `PriorDict`, whose parameters `conversion` turns into a source model's."""
+    for name, prior in priors.items():
+        # bilby keeps a line that it does not understand as text, and a line of spaces too.
+        if name.strip() and not isinstance(prior, bilby.core.prior.Prior):
+            raise ValueError(f"{name.strip()!r} is given {prior!r}, which is not a prior")
+    if not priors:
+        raise ValueError("it holds no priors")
+    if "mass_2" not in conversion(priors.sample_subset(list(priors), 2))[0]:
+        raise ValueError(NO_MASSES)  # before bilby's constraints fail on it
     bilby.core.utils.random.seed(0)
-    priors = bilby.gw.prior.BBHPriorDict(filename=str(path))
-    fair = {
-        name: np.asarray(values, dtype=float) for name, values in priors.sample(SAMPLES).items()
-    }
+    fair = {name: np.asarray(values, float) for name, values in priors.sample(SAMPLES).items()}
     bounds = {name: (priors[name].minimum, priors[name].maximum) for name in fair}
-    sampled = joined(fair, on_edges(fair, bounds), priors.evaluate_constraints)
-    known = bilby.gw.conversion.convert_to_lal_binary_black_hole_parameters(dict(sampled))[0]
+    sampled = with_edges(fair, bounds, priors.evaluate_constraints)
+    known = conversion(dict(sampled))[0]
     physical = {f"mass{body}": known[f"mass_{body}"] for body in "12" if f"mass_{body}" in known}
     for body in "12":
         size, tilt = (known.get(f"{name}_{body}", 0.0) for name in ("a", "tilt"))
@@ -29,34 +53,4 @@ def read_bilby(path: Path, text: str) -> Analysis:
     for name in sampled:  # bilby would drop these without a word
         if re.search("lambda|eccentricity", name):
             physical[name] = sampled[name]
-    return Analysis(sampled, physical, SAMPLES)
-
-
-def pipe_setting(text: str, name: str) -> str | None:
-    """A setting's value in a bilby_pipe file, where - and _ are the same."""
-    found = re.search(rf"^\s*{_either(name)}\s*[=:]\s*(.*?)\s*(?:#.*)?$", text, re.MULTILINE)
-    return found[1].strip("'\"") if found else None
-
-
-def pipe_problems(text: str) -> list[str]:
-    problems = []
-    if pipe_setting(text, name := "frequency-domain-source-model") != SOURCE:
-        line = cite(text, _either(name), _either("waveform-approximant"))
-        problems.append(
-            f"LAL's model would run in place of the surrogate: at {line}, set {name} = {SOURCE}."
-        )
-    if str(pipe_setting(text, name := "phase-marginalization")).lower() == "true":
-        problems.append(
-            f"Marginalizing over phase is wrong with higher modes: "
-            f"change {cite(text, _either(name))}."
-        )
-    multiband = pipe_setting(text, "likelihood-type") == "MBGravitationalWaveTransient"
-    if multiband and not re.search(r"highest.mode\W+5", text):
-        problems.append(
-            "Multibanding would drop higher modes: add highest_mode: 5 to extra-likelihood-kwargs."
-        )
-    return problems
-
-
-def _either(name: str) -> str:
-    return name.replace("-", "[-_]")
+    return Draws(sampled, physical)

@@ -1,35 +1,64 @@
 """A `pycbc_inference` configuration, through PyCBC's reader."""
 
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pycbc import distributions, transforms
+from pycbc.inference.models.gaussian_noise import get_values_from_injection
+from pycbc.inference.models.hierarchical import hpiter
 from pycbc.io import FieldArray
 from pycbc.workflow import WorkflowConfigParser
 
-from .. import APPROXIMANT
-from ..surrogate.harmonics import parse_modes
-from .analysis import SAMPLES, Analysis, Samples, cite, joined, on_edges
+from ..files import read_text
+from .draws import SAMPLES, Samples, with_edges
+from .pycbc_likelihoods import Likelihood, likelihood_problems
+from .text import reading
 
-ONLY_FOR_22 = ("marginalized_phase", "single_template")
-# These marginalize over phase unless they are told not to.
-RELATIVE = ("relative", "relative_time", "relative_time_dom")
+# These add up the likelihoods of their sub-models.
+HIERARCHICAL = ("hierarchical", "multi_signal")
 
 
-def read_pycbc(path: Path, text: str) -> Analysis:
-    config = WorkflowConfigParser([str(path)])
+class _OfflineParser(WorkflowConfigParser):
+    def resolve_file_url(self, test_string: str) -> str:
+        """Leave ${resolve:URL} as URL, where PyCBC would fetch it into the working folder."""
+        return re.sub(r"^\$\{resolve:(.*)\}$", r"\1", test_string.strip())
+
+
+def check_pycbc(path: Path, model: Path | None) -> list[str]:
+    """What is wrong with each likelihood in a `pycbc_inference` configuration, and its prior."""
+    text = read_text(path)
+    with reading("PyCBC", path) as copy:
+        config = _OfflineParser([copy])
+        get_values_from_injection(config, config.get("data", "injection-file", fallback=None))
+        sections = {name: dict(config.items(name)) for name in config.sections()}
+        whole = Likelihood(sections, *_read_prior(config), text)
+        return [
+            label + problem
+            for label, likelihood in _submodels(whole)
+            for problem in likelihood_problems(likelihood, model)
+        ]
+
+
+def _read_prior(config: Any) -> tuple[dict[str, Any], Samples, Samples]:
+    """The static parameters, draws of the variable ones, and all that transforms make of both."""
     variable, static = distributions.read_params_from_config(config)
+    if not variable:
+        raise ValueError("its [variable_params] section is empty")
     parts = distributions.read_distributions_from_config(config, "prior")
+    to_waveform = transforms.read_transforms_from_config(config, "waveform_transforms")
     constraints = distributions.read_constraints_from_config(
-        config, static_args=static, transforms=_transforms(config)
+        config, static_args=static, transforms=to_waveform
     )
     np.random.seed(0)  # noqa: NPY002 - PyCBC draws from the global generator
     prior = distributions.JointDistribution(
         variable, *parts, constraints=constraints, n_test=SAMPLES
     )
     drawn = prior.rvs(SAMPLES)
-    fair = {name: drawn[name] for name in variable}
     bounds = {
         name: (float(b.min), float(b.max))
         for part in parts
@@ -40,59 +69,49 @@ def read_pycbc(path: Path, text: str) -> Analysis:
         fields = FieldArray.from_kwargs(**samples)
         return np.all([constraint(fields) for constraint in constraints], axis=0)
 
-    sampled = joined(fair, on_edges(fair, bounds), allowed)
+    sampled = with_edges({name: drawn[name] for name in variable}, bounds, allowed)
     count = len(sampled[variable[0]])
     numbers = {
         name: np.full(count, value) for name, value in static.items() if isinstance(value, float)
     }
-    physical = transforms.apply_transforms(
-        FieldArray.from_kwargs(**numbers | sampled), _transforms(config)
-    )
-    found = {name: physical[name] for name in physical.fieldnames}
-    return Analysis(
-        sampled, found, SAMPLES, _settings(config, static, text), static.get("mlgw_model")
-    )
+    physical = transforms.apply_transforms(FieldArray.from_kwargs(**numbers | sampled), to_waveform)
+    return static, sampled, {name: physical[name] for name in physical.fieldnames}
 
 
-def _transforms(config: Any) -> list[Any]:
-    return transforms.read_transforms_from_config(config, "waveform_transforms")
-
-
-def _settings(config: Any, static: dict[str, Any], text: str) -> list[str]:
-    problems, model = [], dict(config.items("model")) if config.has_section("model") else {}
-    if static.get("approximant") != APPROXIMANT:
-        problems.append(
-            f"The surrogate would not run: in {cite(text, 'approximant')}, "
-            f"set approximant = {APPROXIMANT}."
+def _submodels(whole: Likelihood, prefix: str = "") -> Iterator[tuple[str, Likelihood]]:
+    """Each likelihood that makes a waveform, after the words that say which one it is."""
+    if whole.options.get("name") not in HIERARCHICAL:
+        yield prefix, whole
+        return
+    labels = shlex.split(whole.options["submodels"])
+    for label in labels:
+        labelled = {
+            name: each for name, each in whole.sections.items() if "__" in name.split("-")[0]
+        }
+        part = replace(
+            whole,
+            sections=_own(labelled, label, labels),
+            static=_own(whole.static, label, labels),
+            physical=_own(whole.physical, label, labels),
+            text=_own_lines(whole.text, label),
         )
-    modes = static.get("mode_array")
-    if not modes or {(l, abs(m)) for l, m in parse_modes(modes)} != {(2, 2)}:
-        name = model.get("base_model", model.get("name"))
-        named = rf"(name|base_model)\W+{name}"
-        if name in ONLY_FOR_22:
-            problems.append(
-                f"The likelihood in {cite(text, named)} is wrong with higher modes: "
-                "use marginalized_time, marginalized_polarization or gaussian_noise."
-            )
-        elif model.get("marginalize_phase", str(name in RELATIVE)).lower() not in (
-            "false",
-            "0",
-            "no",
-            "n",
-            "f",
-            "off",
-        ):
-            problems.append(
-                "Marginalizing over phase is wrong with higher modes: "
-                "set marginalize_phase = False, "
-                f"at {cite(text, 'marginalize_phase', named)}."
-            )
-    if config.has_option("data", "injection-file") and ".xml" in config.get(
-        "data", "injection-file"
-    ):
-        problems.append(
-            f"For the XML file in {cite(text, 'injection-file')}, "
-            f"LAL reads {APPROXIMANT} as its own "
-            "SEOBNRv4HM: use an HDF injection file."
-        )
-    return problems
+        yield from _submodels(part, f"{prefix}In {label}: ")
+
+
+def _own(named: dict[str, Any], label: str, labels: list[str]) -> dict[str, Any]:
+    """The entries that are shared or have this `label`, without it."""
+    return {name.subname: named[name] for name in hpiter(named, labels) if label in name.models}
+
+
+def _own_lines(text: str, label: str) -> str:
+    """`text` with other sub-models' sections and options blanked, so that they are not blamed."""
+
+    def others(line: str) -> bool:
+        labelled = re.match(r"\s*\[?(?:\w+-)?(\w+?)__", line)
+        return labelled is not None and label not in labelled[1].split("_")
+
+    lines, section = [], ""
+    for line in text.splitlines():
+        section = line if line.startswith("[") else section
+        lines.append("" if others(section) or others(line) else line)
+    return "\n".join(lines)
