@@ -12,7 +12,7 @@ from bilby.gw.conversion import convert_to_lal_binary_black_hole_parameters
 from ..files import read_text
 from ..surrogate.generator import Surrogate
 from .domain import domain_problems
-from .draws import NO_MASSES, SAMPLES, Draws, with_edges
+from .draws import NO_MASSES, SAMPLES, Draws, Samples, with_edges
 from .text import reading
 
 
@@ -41,11 +41,13 @@ def draw(priors: Any, conversion: Callable[..., Any]) -> Draws:
         raise ValueError("it holds no priors")
     if "mass_2" not in conversion(priors.sample_subset(list(priors), 2))[0]:
         raise ValueError(NO_MASSES)  # before bilby's constraints fail on it
+    for_constraints = priors.conversion_function
+    priors.conversion_function = lambda samples: for_constraints(_with_redshift(samples))
     bilby.core.utils.random.seed(0)
     fair = {name: np.asarray(values, float) for name, values in priors.sample(SAMPLES).items()}
     bounds = {name: (priors[name].minimum, priors[name].maximum) for name in fair}
     sampled = with_edges(fair, bounds, priors.evaluate_constraints)
-    known = conversion(dict(sampled))[0]
+    known = conversion(_with_redshift(sampled))[0]
     physical = {f"mass{body}": known[f"mass_{body}"] for body in "12" if f"mass_{body}" in known}
     for body in "12":
         size, tilt = (known.get(f"{name}_{body}", 0.0) for name in ("a", "tilt"))
@@ -54,3 +56,14 @@ def draw(priors: Any, conversion: Callable[..., Any]) -> Draws:
         if re.search("lambda|eccentricity", name):
             physical[name] = sampled[name]
     return Draws(sampled, physical)
+
+
+def _with_redshift(samples: Samples) -> Samples:
+    """A copy with the redshift that source-frame masses need. bilby's own search is slow."""
+    if "luminosity_distance" not in samples or not any(
+        name.endswith("_source") for name in samples
+    ):
+        return dict(samples)
+    redshifts = np.geomspace(1e-6, 1e3, 2000)
+    distances = bilby.gw.conversion.redshift_to_luminosity_distance(redshifts)
+    return {"redshift": np.interp(samples["luminosity_distance"], distances, redshifts), **samples}

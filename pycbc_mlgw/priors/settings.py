@@ -8,7 +8,8 @@ from ..surrogate.harmonics import Mode, parse_modes
 from .text import describe
 
 # Relative binning's tolerance. The modes beat against one another, so the bins must be narrow.
-EPSILON = 0.02
+# The largest is bilby_pipe's default, where the median error in ln L is still under 0.1.
+EPSILON, LARGEST_EPSILON = 0.02, 0.025
 
 
 def modes_in_use(surrogate: Surrogate, mode_array: Any) -> set[Mode]:
@@ -31,7 +32,7 @@ def call_problems(what: str, call: Callable[[], object]) -> list[str]:
 
 def binning_problems(epsilon: float, line: str) -> list[str]:
     """Whether relative binning's `epsilon`, to be set at `line`, is too coarse for higher modes."""
-    if 0 < epsilon <= EPSILON:
+    if 0 < epsilon <= LARGEST_EPSILON:
         return []
     return [
         f"Relative binning with epsilon = {epsilon:g} is not known to resolve higher modes: "

@@ -53,6 +53,15 @@ def test_a_corner_that_random_draws_would_miss(check):
     assert "suits" in check(text + "mass_ratio = Constraint(minimum=0.1, maximum=1)\n", 0)
 
 
+def test_masses_in_the_source_frame(check):
+    text = """mass_1_source = 40
+mass_2 = Uniform(minimum=2, maximum=6)
+luminosity_distance = 6791
+"""
+    # At this distance the redshift is 1, so the ratio passes 20 where mass_2 is under 4.
+    assert float(re.search(r"([\d.]+)% of", check(text, 1))[1]) == pytest.approx(50, abs=0.5)
+
+
 @pytest.mark.parametrize(("spin", "status", "words"), [(0.9, 0, "suits"), (1, 1, "|χ1| above")])
 def test_a_prior_that_bilby_saved_as_json(check, tmp_path, spin, status, words):
     priors = bilby.gw.prior.BBHPriorDict(str(ROOT / "examples/gw150914.prior"))
