@@ -42,7 +42,7 @@ def train_coorbital(recipe: CoorbitalRecipe, data: DataSet, solver: Solver) -> C
     )
     if not source.own_start:
         return encoding
-    offsets = start.fit_start(tqdm(data, "starts", unit=" runs"), recipe, encoding)
+    offsets = start.fit_start(tqdm(data, "starts", unit=" runs"), recipe, encoding, solver)
     return replace(encoding, regressions=(*encoding.regressions[:3], offsets, *per_mode))
 
 

@@ -87,6 +87,7 @@ class CoorbitalNetworks(Section):
     landmarks: Fit
     turn: ModeFit
     mode: ModeFit
+    start: Network = Network(layers=0)
 
 
 class PaperNetwork(Network):
@@ -114,7 +115,9 @@ class Grid(Section):
 
 
 class Validation(Section):
-    set: Literal["paper", "wide", "symmetric", "long", "stellar", "short", "frequency"] = "wide"
+    set: Literal[
+        "paper", "wide", "symmetric", "long", "stellar", "heavy", "short", "frequency"
+    ] = "wide"  # fmt: skip
     size: Count
 
 
@@ -168,7 +171,7 @@ class CoorbitalRecipe(Recipe):
             )
         for name, network in networks:
             runs = long if name == "inspiral" else sum(group.size for group in groups)
-            if runs < RUNS_PER_TERM * network.terms:
+            if isinstance(network, Fit) and runs < RUNS_PER_TERM * network.terms:
                 raise ValueError(
                     f"networks.{name}.terms = {network.terms} is too many for {runs} runs"
                 )
