@@ -13,11 +13,12 @@ from ..plugin.series import LACKING
 from ..surrogate import waveforms
 from ..surrogate.generator import Surrogate
 from ..surrogate.parameters import DEFAULTS, as_number, refuse_physics
-from .binaries import BAND, SIZES, draw, read_table
+from .binaries import BAND, SIZES, draw
 from .matches import compare, plain_mismatch
 from .noise import Noise
 from .references import References, Stored
 from .signals import Binary, Frame, Signal, seconds, surrogate_keywords
+from .tables import read_table
 
 STATISTICS = {"median": 0.5, "p90": 0.9, "p99": 0.99, "worst": 1.0}
 MEANINGS = {

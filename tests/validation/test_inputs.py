@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from pycbc_mlgw.surrogate.parameters import Domain
-from pycbc_mlgw.validation.binaries import draw, read_table
+from pycbc_mlgw.validation.binaries import draw
 from pycbc_mlgw.validation.noise import Noise
+from pycbc_mlgw.validation.tables import read_table
 
 TABLE = "mass1,mass2,spin1z,spin2z,f_lower\n40,20,0.1,-0.2,25\n30,10,0,0.5,20\n"
 CURVE = "10,4e-46\n100,1e-46\n1000,9e-46\n"
