@@ -3,13 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import STORED, InProcess
 
 from pycbc_mlgw.surrogate.parameters import Domain
 from pycbc_mlgw.validation.binaries import draw
 from pycbc_mlgw.validation.noise import Noise
+from pycbc_mlgw.validation.report import write_report
+from pycbc_mlgw.validation.suite import validate
 from pycbc_mlgw.validation.tables import read_table
 
 TABLE = "mass1,mass2,spin1z,spin2z,f_lower\n40,20,0.1,-0.2,25\n30,10,0,0.5,20\n"
+NAMED = "name,mass1,mass2,spin1z,spin2z,f_lower\na,40,20,0.1,-0.2,25\nb,30,10,0,0.5,20\n"
 CURVE = "10,4e-46\n100,1e-46\n1000,9e-46\n"
 SAVED = {
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
@@ -55,11 +59,46 @@ def test_any_way_of_saving_reads_the_same(tmp_path, way):
         (TABLE.replace("30", "#REF!"), "binary 2: mass1"),
         (TABLE.replace("30", "#30"), "binary 2: mass1"),
         ("", "header"),
+        (NAMED + "Total,70,30,0.1,0.3,45\n", "binary 3: the row 'Total'"),
+        (NAMED + "mean:,35,15,0.05,0.15,22.5\n", "binary 3: the row 'mean:'"),
+        (NAMED + "GRAND TOTAL (2),70,30,,,\n", "binary 3: the row 'GRAND TOTAL"),
+        (NAMED.replace("b,", "Subtotal,40,20,0.1,-0.2,25\nb,"), "binary 2: the row 'Subtotal'"),
+        (NAMED.removeprefix("name") + "Max,40,20,0.1,0.5,25\n", "binary 3: the row 'Max'"),
+        (TABLE + "Sum,30,0.1,0.3,45\n", "binary 3: the row 'Sum'"),
+        (NAMED + "Gesamt,70,30,0.1,0.3,45\n", "binary 3: this row is the total"),
+        (TABLE + "70,30,0.1,0.3,45\n", "binary 3: this row is the total"),
+        (NAMED.replace("name", "Inclination (deg)"), "name it inclination"),
+        (NAMED.replace("name", "coa-phase"), "name it coa_phase"),
     ],
 )
 def test_a_bad_table_is_named(tmp_path, text, words):
     with pytest.raises(ValueError, match=f"saved.txt.*{words}"):
         read_table(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "names", [("median", "max"), ("light", "max spin"), ("a", "total mass 40")]
+)
+def test_a_binary_may_be_named_after_a_statistic(tmp_path, names):
+    text = NAMED.replace("a,", f"{names[0]},").replace("b,", f"{names[1]},")
+    assert tuple(read_table(saved(tmp_path, text))["name"]) == names
+
+
+def test_extra_columns_come_back_as_written_and_never_as_formulas(tmp_path):
+    kept = ["-0.17", "+3", "-1.5E-3", "-inf", "007", "1126259462.423456789", "-", "NA", "a-b"]
+    formulas = ["=1+1", "-1+1", "+A1", "@SUM(A1)", "-1e3*A1", "-info"]
+    header = ",".join(f"extra{index}" for index in range(len(kept + formulas)))
+    text = f"mass1,mass2,spin1z,spin2z,f_lower,{header}\n40,20,0,0,25,{','.join(kept + formulas)}"
+    found = validate(saved(tmp_path, text), STORED / "coorbital-1.h5", runner=InProcess())
+    write_report(found, tmp_path / "out.csv", tmp_path / "out.html")
+    written = pd.read_csv(tmp_path / "out.csv", dtype=str, keep_default_na=False)
+    assert list(written.filter(like="extra").iloc[0]) == kept + [f"'{each}" for each in formulas]
+
+
+def test_physics_that_the_model_lacks_is_refused_in_capitals_too(tmp_path):
+    text = "MASS1,MASS2,SPIN1Z,SPIN2Z,F_LOWER,SPIN1X\n40,20,0,0,25,0.3"
+    with pytest.raises(ValueError, match=r"binary 1: spin1x = 0\.3"):
+        validate(saved(tmp_path, text), runner=InProcess())
 
 
 @pytest.mark.parametrize(
