@@ -44,6 +44,10 @@ def test_faithsim(tmp_path):
     assert number(example("faithsim", tmp_path, "--quick"), "worst") >= 0.999
 
 
+def test_banksim(tmp_path):
+    assert number(example("banksim", tmp_path, "--quick"), "best fitting factor") >= 0.9999
+
+
 def test_overlay(tmp_path):
     assert number(example("overlay", tmp_path, "mass1=50", "spin2z=0.5"), "maximised:") < 1e-3
 
