@@ -1,5 +1,6 @@
 """The `mlgw` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import inspect
 import os
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -77,14 +78,24 @@ def _require(module: str, extra: str) -> None:
         raise ValueError(f"this needs {module}: install pycbc-mlgw with the extra [{extra}]")
 
 
-def _claim(force: bool, *paths: Path) -> None:
-    """Before any work, make sure that results can be written and that nothing would be lost."""
-    for path in paths:
-        if path.exists() and not force:
-            raise ValueError(f"{path} exists: choose another --out, or pass --force to replace it")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(path.parent, os.W_OK):
-            raise ValueError(f"{path} cannot be written: its folder is read-only")
+def _training_inputs(
+    name: str, recipe: "Recipe", data: Path | None, from_data: Path | None
+) -> list[str | Path | None]:
+    """The files that training reads: recipes, the source's module, and shards made or to come."""
+    from .training.dataset import DataSet, default_folder, plan_shards
+    from .training.recipe import BUILT_IN
+    from .training.sources import find_source
+
+    built_in = {path.stem: path for path in BUILT_IN.glob("*.toml")}
+    module = inspect.getmodule(find_source(recipe.approximant).modes)
+    folder = from_data or data or default_folder(recipe)
+    shards = DataSet.in_folder(recipe, folder).shards if from_data else plan_shards(recipe, folder)
+    return [
+        built_in.get(name, name),
+        *built_in.values(),
+        getattr(module, "__file__", None),
+        *shards,
+    ]
 
 
 @main.command()
@@ -118,8 +129,12 @@ def info(model: Path | None, recipe: bool) -> None:
 def demo(data: Path | None, out: Path) -> None:
     """Lay our waveform over LAL's, time both, and find GW150914 with each."""
     from .demo import run_demo
+    from .outputs import claim
+    from .surrogate.model_file import SHIPPED
+    from .validation.strain import DETECTORS, strain_files
 
-    _claim(True, out)
+    strain = [path for name in DETECTORS for path in strain_files(data, name)] if data else []
+    claim([out], [SHIPPED, *strain])
     run_demo(data, out, click.echo)
 
 
@@ -144,21 +159,23 @@ def validate(
 ) -> None:  # fmt: skip
     """Compare a model with the approximant that it was trained on.
 
-    BINARIES is one of the sets paper (the default), wide, symmetric, long, stellar, short and
-    frequency, or a table with the columns mass1, mass2, spin1z, spin2z and f_lower.
+    BINARIES is one of the sets paper (the default), wide, symmetric, long, stellar, heavy, short
+    and frequency, or a table with the columns mass1, mass2, spin1z, spin2z and f_lower.
     """
+    from .outputs import beside, claim
     from .surrogate.generator import Surrogate
+    from .surrogate.model_file import SHIPPED
     from .validation import report, suite
     from .validation.noise import Noise
 
     limits = suite.parse_limits(limit, Surrogate.load(model))
-    if Path(binaries).resolve() == Path(f"{out}.csv").resolve():
-        raise ValueError(f"--out {out} would overwrite the table {binaries}")
-    _claim(True, out)
+    table, page = beside(out, ".csv", ".html")
+    claim([table, page], [binaries, model or SHIPPED, psd, asd])
     noise = Noise.find(str(asd), is_amplitude=True) if asd else Noise.find(psd)
     found = suite.validate(binaries, model, size, seed, noise, _runner(scheduler, workers))
     click.echo(found.summary().to_string(float_format="{:.1e}".format))
-    click.echo("Wrote {} and {}".format(*report.write_report(found, out, model)))
+    report.write_report(found, table, page, model)
+    click.echo(f"Wrote {table} and {page}")
     if misses := found.misses(limits):
         raise click.ClickException("; ".join(misses))
 
@@ -179,9 +196,12 @@ def validate(
 def bench(seed: int, seconds: float, only: tuple[str, ...], out: Path) -> None:
     """Time the surrogate beside its peers, on one thread, through the calls that users make."""
     from .benchmark.run import run_benchmark
+    from .outputs import beside, claim
+    from .surrogate.model_file import SHIPPED
 
-    _claim(True, out)
-    click.echo(run_benchmark(seed, seconds, only, out))
+    table, plot = beside(out, ".csv", ".png")
+    claim([table, plot], [SHIPPED])
+    click.echo(run_benchmark(seed, seconds, only, table, plot))
 
 
 @main.command()
@@ -242,25 +262,28 @@ def train(
 ) -> None:  # fmt: skip
     """Make a validated model from a RECIPE: default, smoke, paper, or a TOML file."""
     _require("keras", "train")
-    from .files import atomic_path
-    from .surrogate.model_file import write_model
+    from .outputs import beside, claim, refuse_to_replace
+    from .surrogate.generator import Surrogate
+    from .surrogate.model_file import as_stored, write_model
     from .training import pipeline
     from .training.recipe import load_recipe
     from .validation import report, suite
 
     settings, runner = load_recipe(recipe), _runner(scheduler, workers)
-    _claim(force, out)
+    card, plot, table, page = beside(
+        out, ".md", ".losses.png", ".validation.csv", ".validation.html"
+    )
+    claim([out, card, plot, table, page], _training_inputs(recipe, settings, data, from_data))
+    refuse_to_replace(out, force)
     model, losses = pipeline.train(settings, _data_set(settings, data, from_data, runner), runner)
-    # The model takes its name last, so that a run which is stopped can be repeated as it was.
-    with atomic_path(out) as scratch:
-        write_model(model, scratch)
-        pipeline.plot_losses(losses, Path(f"{out}.losses.png"))
-        found = suite.validate(
-            settings.validation.set, scratch, settings.validation.size, settings.seed, runner=runner
-        )
-        report.write_report(found, Path(f"{out}.validation"), out)
-        report.write_card(found, Path(f"{out}.md"))
-        _claim(force, out)
+    surrogate, test_set = Surrogate(as_stored(model)), settings.validation
+    pipeline.plot_losses(losses, plot)
+    found = suite.validate(test_set.set, surrogate, test_set.size, settings.seed, runner=runner)
+    refuse_to_replace(out, force)  # another run may have made it meanwhile
+    report.write_report(found, table, page, out)
+    report.write_card(found, card)
+    # The model is written last, so that a run which is stopped can be repeated as it was.
+    write_model(model, out)
     click.echo(found.summary().to_string(float_format="{:.1e}".format))
     click.echo(f"Wrote {out}, and beside it its card, losses and validation.")
 
@@ -282,17 +305,19 @@ def tune(
 ) -> None:  # fmt: skip
     """Search for the best layers, units and features for the 22 mode's networks of a RECIPE."""
     _require("keras_tuner", "train")
-    from .files import atomic_path
+    from .files import write_bytes
+    from .outputs import beside, claim, refuse_to_replace
     from .training import tuning
     from .training.recipe import load_recipe, recipe_text
 
     settings, runner = load_recipe(recipe), _runner(scheduler, workers)
-    _claim(force, out)
+    table_path, plot = beside(out, ".csv", ".png")
+    claim([out, table_path, plot], _training_inputs(recipe, settings, data, from_data))
+    refuse_to_replace(out, force)
     best, table = tuning.tune(
         settings, _data_set(settings, data, from_data, runner), trials, runner
     )
-    table.to_csv(f"{out}.csv", index=False)
-    tuning.plot_trials(table, Path(f"{out}.png"))
-    with atomic_path(out) as scratch:
-        scratch.write_text(recipe_text(best), "utf-8")
+    write_bytes(table_path, table.to_csv(index=False).encode())
+    tuning.plot_trials(table, plot)
+    write_bytes(out, recipe_text(best).encode())
     click.echo(f"Wrote {out}, and beside it its trials.")

@@ -14,7 +14,7 @@ from pycbc.waveform import get_td_waveform, get_td_waveform_modes
 from . import APPROXIMANT
 from .benchmark.timing import Case, time_case
 from .benchmark.waveform_cases import through
-from .plotting import FAINT, OURS, THEIRS, figure
+from .plotting import FAINT, OURS, THEIRS, figure, save_figure
 from .surrogate.generator import Surrogate
 from .validation.matches import plain_mismatch
 from .validation.signals import Frame, Signal
@@ -54,7 +54,7 @@ def run_demo(data: Path | None, out: Path, say: Callable[[str], None]) -> None:
         panels[name].set_title(
             f"{event}, {name}: SNR {ours:.2f} (LAL: {theirs:.2f})", fontsize="medium"
         )
-    page.savefig(out)
+    save_figure(page, out)
     say(f"Wrote {out}")
 
 

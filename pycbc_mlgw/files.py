@@ -1,18 +1,30 @@
 """Where working data lives, and how it is written safely."""
 
 import hashlib
+import io
 import os
 import re
+import time
+import uuid
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 
 # A comment in a table, and not a spreadsheet's error such as #REF! or #N/A.
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")
+# A file has this prefix while it is written, which takes far less than that many seconds.
+PARTIAL, ABANDONED_AFTER = ".partial-mlgw-", 3600
+
+
+class DamagedFileError(ValueError):
+    """A stored file that is cut short or corrupt, so that nothing is lost by making it again."""
 
 
 def cache_folder() -> Path:
@@ -43,27 +55,82 @@ def digest(*things: object) -> str:
 
 
 @contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` once the block ends, so `path` is whole or absent."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
+def naming_failed_writes(name: object) -> Iterator[None]:
+    """Add the file's name to the system's errors, which lack it when a disk is full."""
     try:
-        yield scratch
-        with scratch.open("rb") as file:
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        raise OSError(f"{name} cannot be written: {error.strerror or error}") from error
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Write `path` whole, or else leave it as it was and raise an OSError that names it.
+
+    Every file is built in memory and written here. HDF5 in particular must not write to the disk
+    itself, since it crashes the interpreter when that fails.
+    """
+    scratch = path.with_name(PARTIAL + uuid.uuid4().hex)
+    with naming_failed_writes(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(path.parent)
+        try:
+            with scratch.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[io.BytesIO]:
+    """A file in memory, which `write_bytes` saves as `path` once the block ends."""
+    yield (content := io.BytesIO())
+    write_bytes(path, content.getvalue())
+
+
+@cache  # once a folder, since it may hold many thousands of files
+def _remove_abandoned(folder: Path) -> None:
+    """Delete what killed processes were writing. A newer file may belong to one that runs."""
+    for path in folder.glob(f"{PARTIAL}*"):
+        with suppress(OSError):  # it may be gone already, or another user's
+            if time.time() - path.stat().st_mtime > ABANDONED_AFTER:
+                path.unlink()
+
+
+def cache_arrays(path: Path, **arrays: Any) -> None:
+    """Keep a result as an .npz file."""
+    with writing(path) as file:
+        np.savez(file, **arrays)
+
+
+def is_cached(path: Path) -> bool:
+    """Whether `path` is a whole .npz file, with the right checksums. If not, make it again."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (OSError, EOFError, zipfile.BadZipFile):
+        return False
+
+
+@contextmanager
+def open_hdf5(path: Path) -> Iterator[h5py.File]:
+    """An HDF5 file to read, whoever else has it open, and on disks that refuse locks."""
+    # Given a name, HDF5 refuses a file that is marked as open for writing, or that this process
+    # has open with other locking flags. Given a Python file, it neither locks nor checks.
+    with path.open("rb") as stream, h5py.File(stream, "r") as file:
+        yield file
 
 
 @contextmanager
 def open_stored(path: Path, kind: str, newest_version: int) -> Iterator[h5py.File]:
     """One of our HDF5 files. Whatever is wrong with it becomes an error that names it."""
+    failure = f"{path} cannot be opened as a {kind}"
     if not path.is_file():
-        raise ValueError(f"{path} cannot be opened as a {kind}: there is no such file")
+        raise ValueError(f"{failure}: there is no such file")
     try:
-        # Our files never change once written, and read-only or network disks may refuse locks.
-        with h5py.File(path, "r", locking=False) as file:
+        with open_hdf5(path) as file:
             if str(file.attrs.get("format")) != kind:
                 raise ValueError("it is another kind of HDF5 file")
             if (version := int(file.attrs["version"])) > newest_version:
@@ -72,10 +139,12 @@ def open_stored(path: Path, kind: str, newest_version: int) -> Iterator[h5py.Fil
                     f"({newest_version}), so upgrade pycbc-mlgw"
                 )
             yield file
-    except (OSError, RuntimeError) as error:
+    except PermissionError as error:
+        raise ValueError(f"{failure}: {error.strerror}") from error
+    except (OSError, RuntimeError, OverflowError) as error:
         cause = f"it is cut short, damaged or not HDF5 ({error})"
-        raise ValueError(f"{path} cannot be opened as a {kind}: {cause}") from error
+        raise DamagedFileError(f"{failure}: {cause}") from error
     except KeyError as error:
-        raise ValueError(f"{path} cannot be opened as a {kind}: it lacks {error}") from error
+        raise DamagedFileError(f"{failure}: it lacks {error}") from error
     except (ValueError, TypeError, IndexError) as error:
-        raise ValueError(f"{path} cannot be opened as a {kind}: {error}") from error
+        raise ValueError(f"{failure}: {error}") from error

@@ -9,7 +9,8 @@ import pandas as pd
 from pycbc.waveform import get_td_waveform
 from tqdm import tqdm
 
-from ..plotting import figure
+from ..files import write_bytes
+from ..plotting import figure, save_figure
 from ..surrogate.generator import Surrogate
 from ..validation.binaries import ORIENTATION, REQUIRED, draw
 from . import host_cases, waveform_cases
@@ -35,7 +36,9 @@ NEED_BILBY = {"bilby", "likelihood"}
 PAPER_RATE = 8192
 
 
-def run_benchmark(seed: int, seconds: float, only: tuple[str, ...], stem: Path) -> str:
+def run_benchmark(
+    seed: int, seconds: float, only: tuple[str, ...], table_path: Path, plot_path: Path
+) -> str:
     """Time the groups in `only`, or all. Returns the table as text."""
     if unknown := set(only) - set(GROUPS):
         raise ValueError(f"--only {min(unknown)} is not one of {', '.join(GROUPS)}")
@@ -57,8 +60,8 @@ def run_benchmark(seed: int, seconds: float, only: tuple[str, ...], stem: Path) 
     table = pd.DataFrame(
         rows, columns=["group", "case", "samples", "ours_us", "peer", "peer_us", "ratio", "value"]
     )
-    table.to_csv(f"{stem}.csv", index=False)
-    _plot(table, Path(f"{stem}.png"))
+    write_bytes(table_path, table.to_csv(index=False).encode())
+    _plot(table, plot_path)
     timed = table[table["group"].isin(CASES)][["case", "ours_us", "peer", "peer_us", "ratio"]]
     lines = [timed.to_string(index=False, float_format=_rounded)] if len(timed) else []
     for case, ratios in table[table["group"] == "paper"].groupby("case")["ratio"]:
@@ -66,7 +69,7 @@ def run_benchmark(seed: int, seconds: float, only: tuple[str, ...], stem: Path) 
             f"{case}: median {_rounded(ratios.median())}× SEOBNRv4HM, {len(ratios)} binaries"
         )
     lines += [f"{row.case}: {row.value}" for row in table.dropna(subset="value").itertuples()]
-    return "\n".join([*lines, *notes, f"Wrote {stem}.csv and {stem}.png"])
+    return "\n".join([*lines, *notes, f"Wrote {table_path} and {plot_path}"])
 
 
 def _rounded(value: float) -> str:
@@ -114,4 +117,4 @@ def _plot(table: pd.DataFrame, path: Path) -> None:
     for axes in speed_up, by_length:
         if axes.get_legend_handles_labels()[0]:
             axes.legend(fontsize="small")
-    page.savefig(path)
+    save_figure(page, path)

@@ -17,7 +17,7 @@ from ..parallel import Runner
 from .recipe import Recipe
 from .runs import Run, make_run
 from .sampling import sample_group
-from .shards import Failure, read_failures, read_points, read_runs, write_shard
+from .shards import Failure, is_whole, read_failures, read_points, read_runs, write_shard
 from .sources import Mode, find_source
 
 RUNS_PER_SHARD = 32
@@ -75,13 +75,13 @@ def plan_shards(recipe: Recipe, folder: Path) -> dict[Path, np.ndarray]:
 
 
 def generate(recipe: Recipe, folder: Path, runner: Runner) -> DataSet:
-    """Make whichever of the recipe's shards `folder` lacks."""
+    """Make whichever of the recipe's shards `folder` lacks, or holds cut short or damaged."""
     shards = plan_shards(recipe, folder)
-    done = [path for path in shards if path.exists()]
+    done = {path: read_failures(path) for path in shards if is_whole(path, recipe)}
     tried = sum(len(shards[path]) for path in done)
-    failures = [failure for path in done for failure in read_failures(path)]
+    failures = [failure for failed in done.values() for failure in failed]
     work = partial(_run_shard, recipe.approximant, recipe.modes, recipe.step)
-    jobs = [(path, points) for path, points in shards.items() if not path.exists()]
+    jobs = [(path, points) for path, points in shards.items() if path not in done]
     for (path, points), (runs, failed) in runner.map(work, jobs, "data set"):
         tried, failures = tried + len(points), failures + failed
         # Checked before the shard is kept, so that a passing fault is tried again next time.

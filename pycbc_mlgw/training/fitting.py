@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from .. import __version__
-from ..files import atomic_path, cache_folder, digest
+from ..files import cache_arrays, cache_folder, digest, is_cached
 from ..parallel import Runner
 
 Arrays = dict[str, np.ndarray]
@@ -35,10 +35,9 @@ class Solver:
             for name, problem in problems.items()
             if problem.has_network
         }
-        jobs = [(path, problems[name]) for name, path in paths.items() if not path.exists()]
+        jobs = [(path, problems[name]) for name, path in paths.items() if not is_cached(path)]
         for (path, _), solution in self.runner.map(_solve, jobs, "networks"):
-            with atomic_path(path) as scratch:
-                np.savez(scratch, **solution)  # type: ignore[arg-type]
+            cache_arrays(path, **solution)
         solutions = {}
         for name, problem in problems.items():
             solutions[name] = dict(np.load(paths[name])) if name in paths else problem.solve()

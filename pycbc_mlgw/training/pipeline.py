@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..parallel import Runner
-from ..plotting import figure
+from ..plotting import figure, save_figure
 from ..surrogate.model_file import Model
 from ..surrogate.parameters import Domain
 from .coorbital import train_coorbital
@@ -52,4 +52,4 @@ def plot_losses(losses: Arrays, path: Path) -> None:
         if index == 0:
             axes.set_ylabel("loss")
             axes.legend()
-    page.savefig(path)
+    save_figure(page, path)

@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from ..files import atomic_path, open_stored
+from ..files import DamagedFileError, open_stored, writing
 from .recipe import Recipe
 from .runs import Run
 from .sources import Mode, find_source
@@ -26,7 +26,7 @@ def write_shard(
     # Every run of a shard may have failed.
     empty = np.empty(0), np.empty(0), np.empty((0, len(recipe.modes)), np.complex64)
     scalars = [[getattr(run, name) for name in SCALARS] for run in runs]
-    with atomic_path(path) as scratch, h5py.File(scratch, "w") as file:
+    with writing(path) as content, h5py.File(content, "w") as file:
         file.attrs.update(format=FORMAT, version=VERSION, approximant=recipe.approximant)
         file.attrs.update(modes=recipe.modes, step=recipe.step, failures=json.dumps(failures))
         file.attrs.update(source_version=find_source(recipe.approximant).version)
@@ -37,6 +37,17 @@ def write_shard(
             series = np.concatenate([nothing, *(getattr(run, name) for run in runs)])
             chunks = series.shape if runs else True
             file.create_dataset(name, data=series, chunks=chunks, fletcher32=True)
+
+
+def is_whole(path: Path, recipe: Recipe) -> bool:
+    """Whether one of the recipe's shards exists, and is neither cut short nor damaged."""
+    if not path.exists():
+        return False
+    try:
+        read_runs(path, recipe.approximant, recipe.modes)
+    except DamagedFileError:
+        return False
+    return True
 
 
 def read_failures(path: Path) -> list[Failure]:

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..files import cache_folder
+from ..files import cache_folder, naming_failed_writes
 
 #: Arrays by name, each with a row a run.
 Block = dict[str, np.ndarray]
@@ -22,16 +22,20 @@ class Table:
 
     def __init__(self, rows: Iterable[dict[str, object]], wanted: str) -> None:
         """`wanted` says which runs have a row, for the error if none does."""
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        # In the cache, since the usual temporary folder may itself be memory.
-        self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        name = f"a scratch file in {cache_folder()}"
+        with naming_failed_writes(name):
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            # In the cache, since the usual temporary folder may itself be memory.
+            self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
+        # Closing the buffer instead would try a failed write once more.
+        weakref.finalize(self, self._file.raw.close)
         self._offsets, self.size, rows = [], 0, iter(rows)
         while some := list(islice(rows, BLOCK_RUNS)):
             self._offsets.append(self._file.tell())
-            pickle.dump(
-                {name: np.array([row[name] for row in some]) for name in some[0]}, self._file
-            )
+            block = {key: np.array([row[key] for row in some]) for key in some[0]}
+            with naming_failed_writes(name):
+                pickle.dump(block, self._file)
+                self._file.flush()
             self.size += len(some)
         if not self.size:
             raise ValueError(f"the data set has no run in the recipe's domain that {wanted}")

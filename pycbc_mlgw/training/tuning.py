@@ -1,7 +1,10 @@
 """`tune`: keras-tuner's Bayesian search over the 22 mode's networks (the paper's section III.1)."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +12,9 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from ..files import cache_folder, digest
+from ..files import cache_arrays, cache_folder, digest, is_cached, naming_failed_writes
 from ..parallel import Runner
-from ..plotting import figure
+from ..plotting import figure, save_figure
 from ..surrogate.paper import FEATURES
 from . import networks  # noqa: F401 - sets TensorFlow up before keras-tuner imports it
 from .coorbital import reduced_runs
@@ -81,31 +84,59 @@ def _best(problem: Problem, trials: pd.DataFrame) -> Any:
 def _search(name: str, problem: Problem, trials: int) -> pd.DataFrame:
     import keras_tuner
 
+    folder = cache_folder() / "tuning"
+
     class Tuner(keras_tuner.BayesianOptimization):
         def run_trial(self, trial: Any, verbose: int) -> float:
             tried = replace(problem, settings=_settings(problem, trial.hyperparameters.Int))
-            held_out = tried.solve()["losses"][-1, 2]
+            path = folder / "losses" / f"{digest(tried)}.npz"
+            if not is_cached(path):
+                try:
+                    cache_arrays(path, held_out=tried.solve()["losses"][-1, 2])
+                except OSError as error:  # keras-tuner would blame the setting for anything else
+                    raise keras_tuner.errors.FatalError(str(error)) from error
             bar.update()
-            return float(np.log10(held_out))
+            return float(np.log10(dict(np.load(path))["held_out"]))
 
     space = keras_tuner.HyperParameters()
     _settings(problem, space.Int)
     # keras-tuner keeps its trials in this folder, and goes on from them.
-    tuner = Tuner(
+    make_tuner = partial(
+        Tuner,
         max_trials=trials,
         max_consecutive_failed_trials=1,  # no setting should fail, so a failure is a fault to show
         num_initial_points=max(trials // 3, 2),
         seed=problem.seed + 1,
         hyperparameters=space,
-        directory=cache_folder() / "tuning",
+        directory=folder,
         project_name=f"{name}-{digest(problem)}",
     )
-    with tqdm(total=trials, desc=name, initial=len(tuner.oracle.end_order)) as bar:
-        tuner.search(verbose=0)
+    with _naming_failed_saves(folder):
+        try:
+            tuner = make_tuner()
+        except json.JSONDecodeError:  # a file was cut short: search again, with the losses we kept
+            tuner = make_tuner(overwrite=True)
+        with tqdm(total=trials, desc=name, initial=len(tuner.oracle.end_order)) as bar:
+            tuner.search(verbose=0)
     # Trials that were read back from the folder are held in no particular order.
     ended = (tuner.oracle.trials[trial] for trial in tuner.oracle.end_order)
     done = [trial for trial in ended if trial.status == "COMPLETED"]
     return pd.DataFrame([trial.hyperparameters.values | {"score": trial.score} for trial in done])
+
+
+@contextmanager
+def _naming_failed_saves(folder: Path) -> Iterator[None]:
+    """keras-tuner saves its state through TensorFlow, whose errors are not OSErrors."""
+    from keras_tuner.errors import FatalError
+    from tensorflow.errors import OpError
+
+    try:
+        with naming_failed_writes(folder):
+            yield
+    except OpError as error:
+        raise OSError(f"{folder} cannot be written: {error.message}") from error
+    except FatalError as error:
+        raise OSError(str(error)) from error
 
 
 def plot_trials(trials: pd.DataFrame, path: Path) -> None:
@@ -118,4 +149,4 @@ def plot_trials(trials: pd.DataFrame, path: Path) -> None:
         axes.plot(best["layers"], best["units"], "o", ms=13, mfc="none", mec="black")
         axes.set(title=name, xlabel="layers", ylabel="units", xticks=range(1, MOST_LAYERS + 1))
         page.colorbar(dots, label="log₁₀ held-out loss")
-    page.savefig(path)
+    save_figure(page, path)

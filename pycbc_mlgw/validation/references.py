@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..files import atomic_path, cache_folder, digest
+from ..files import cache_arrays, cache_folder, digest, is_cached
 from ..parallel import Runner
 from ..surrogate.model_file import Model
 from ..training.sources import Mode, Modes, find_source
@@ -26,13 +26,13 @@ class References:
         return tomllib.loads(self.model.provenance["recipe"])["step"]
 
     def fill(self, binaries: list[Binary], runner: Runner) -> None:
-        """Run the source for the binaries that the cache lacks."""
+        """Run the source for the binaries that the cache lacks, or holds damaged."""
         model = self.model
-        missing = [at for at in dict.fromkeys(map(point, binaries)) if not self._path(at).exists()]
+        points = dict.fromkeys(map(point, binaries))
+        missing = [at for at in points if not is_cached(self._path(at))]
         work = partial(source_modes, model.approximant, model.modes, self.step)
         for at, (start, modes) in runner.map(work, missing, model.approximant):
-            with atomic_path(self._path(at)) as scratch:
-                np.savez(scratch, start=start, step=self.step, modes=list(modes.values()))
+            cache_arrays(self._path(at), start=start, step=self.step, modes=list(modes.values()))
 
     def read(self, binary: Binary) -> Stored:
         with np.load(self._path(point(binary))) as file:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from pathlib import Path
 
 import jinja2
@@ -10,12 +11,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import APPROXIMANT
-from ..files import atomic_path
+from ..files import write_bytes
 from . import plots
 from .binaries import ORIENTATION, REQUIRED
 from .suite import MEANINGS, Validation
 
 WORST = 10
+# What a spreadsheet would run. A signed number is no formula, nor is a dash that stands for a gap.
+FORMULA = re.compile(r"\s*(?![+-]([\d.,]+(e[+-]?\d+)?%?|inf|nan)?\s*\Z)[=+@-]", re.IGNORECASE)
 # What the text of arXiv:2402.06587, section III.2, gives for its own test set.
 PUBLISHED = {
     "symphony": "median 4e-4; almost none above 1e-2",
@@ -25,13 +28,12 @@ PUBLISHED = {
 
 
 def write_report(
-    validation: Validation, stem: Path, model: Path | None = None
-) -> tuple[Path, Path]:
-    """Write the table and the page beside `stem`. `model` is the file validated, if not shipped."""
-    table_path, page_path = (stem.with_name(stem.name + suffix) for suffix in (".csv", ".html"))
+    validation: Validation, table_path: Path, page_path: Path, model: Path | None = None
+) -> None:
+    """Write the CSV table and the HTML page. `model` is the file validated, if not shipped."""
     table = validation.table
-    with atomic_path(table_path) as scratch:
-        table.rename(columns=_as_text).map(_as_text).to_csv(scratch, index=False)
+    text = table.rename(columns=_as_text).map(_as_text).to_csv(index=False)
+    write_bytes(table_path, text.encode())
     worst = [
         {
             "row": row + 1,
@@ -45,16 +47,13 @@ def write_report(
     figures = [
         _embedded(plot(table)) for plot in (plots.histograms, plots.symphony_maps, plots.mode_maps)
     ]
-    with atomic_path(page_path) as scratch:
-        scratch.write_text(
-            _render("report.html.jinja", validation, worst=worst, figures=figures), "utf-8"
-        )
-    return table_path, page_path
+    page = _render("report.html.jinja", validation, worst=worst, figures=figures)
+    write_bytes(page_path, page.encode())
 
 
 def write_card(validation: Validation, path: Path) -> None:
-    with atomic_path(path) as scratch:
-        scratch.write_text(_render("card.md.jinja", validation), "utf-8")
+    """Write the model card, in Markdown."""
+    write_bytes(path, _render("card.md.jinja", validation).encode())
 
 
 def indistinguishable_snr(mismatch: float) -> float:
@@ -85,7 +84,7 @@ def _render(template: str, validation: Validation, **context: object) -> str:
 
 def _as_text(cell: object) -> object:
     """Keeps a spreadsheet from running a user's text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def _embedded(plot: Figure) -> str:

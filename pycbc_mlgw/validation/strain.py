@@ -2,18 +2,24 @@
 
 from pathlib import Path
 
-import h5py
 from pycbc.types import TimeSeries
+
+from ..files import open_hdf5
 
 GW150914 = 1126259462.42
 DETECTORS = ("H1", "L1")
 
 
+def strain_files(folder: Path, detector: str) -> list[Path]:
+    """The detector's files in `folder`, under the names that GWOSC gives them."""
+    return sorted(folder.glob(f"{detector[0]}-{detector}_*.hdf5"))
+
+
 def read_strain(folder: Path, detector: str) -> TimeSeries:
     """Up to 32 s around the event, from the first of the detector's files that holds it."""
-    for path in sorted(folder.glob(f"{detector[0]}-{detector}_*.hdf5")):
+    for path in strain_files(folder, detector):
         try:
-            with h5py.File(path, "r", locking=False) as file:
+            with open_hdf5(path) as file:
                 stored = file["strain/Strain"]
                 start, step = float(stored.attrs["Xstart"]), float(stored.attrs["Xspacing"])
                 first = round((int(GW150914) - 16 - start) / step)

@@ -95,14 +95,15 @@ def parse_limits(texts: Iterable[str], surrogate: Surrogate) -> dict[str, float]
 
 def validate(
     binaries: str | Path = "paper",
-    model: str | Path | None = None,
+    model: Surrogate | str | Path | None = None,
     size: int | None = None,
     seed: int = 0,
     noise: Noise | None = None,
     runner: Runner | None = None,
 ) -> Validation:
     """Compare a model (the shipped one) with its source, on a named test set or a file's table."""
-    surrogate, noise, runner = Surrogate.load(model), noise or Noise(), runner or Runner()
+    surrogate = model if isinstance(model, Surrogate) else Surrogate.load(model)
+    noise, runner = noise or Noise(), runner or Runner()
     if binaries in SIZES:
         table = draw(str(binaries), surrogate.model.domain, size, seed)
     elif Path(binaries).is_file():
@@ -124,11 +125,12 @@ def validate(
 
 
 def _check(surrogate: Surrogate, binary: Binary, step: float) -> None:
+    cells = {name.lower(): cell for name, cell in binary.items()}
     for name in LACKING:
-        refuse_physics(name, binary.get(name) or None)
+        refuse_physics(name, cells.get(name) or None)
     for name in ("f_ref", "long_asc_nodes"):
-        if as_number(name, binary.get(name) or 0.0, -np.inf):
-            raise ValueError(f"{name} = {binary[name]}, but it must be 0: the source has none")
+        if as_number(name, cells.get(name) or 0.0, -np.inf):
+            raise ValueError(f"{name} = {cells[name]}, but it must be 0: the source has none")
     keywords = surrogate_keywords(binary) | {"distance": 1.0}
     samples = surrogate.duration(**keywords, mode_array=[(2, 2)]) / (step * seconds(binary))
     if samples > MOST_SAMPLES:

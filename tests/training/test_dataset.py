@@ -1,5 +1,6 @@
 import os
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -98,6 +99,44 @@ def test_killing_the_driver_or_a_worker_changes_no_bit(tmp_path):
         for process in started:
             process.kill()
     assert contents(tmp_path / "remote") == contents(tmp_path / "local")
+
+
+def test_a_full_disk_stops_the_command_with_the_cause_and_it_resumes(tmp_path):
+    (tmp_path / "recipe.toml").write_text(recipe_text(recipe(size=256)))
+    generate(recipe(size=224), tmp_path / "runs", InProcess())
+    before = contents(tmp_path / "runs")
+    done = subprocess.run(
+        [BIN / "mlgw", "dataset", "recipe.toml", "--data", "runs", "--workers", "1"],
+        cwd=tmp_path, capture_output=True, text=True, timeout=300,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+    )  # fmt: skip
+    assert done.returncode == 1
+    assert re.search(
+        r"Error: runs/long-00007-\w+.h5 cannot be written: File too large", done.stderr
+    )
+    assert "Traceback" not in done.stderr
+    assert {path.name for path in (tmp_path / "runs").iterdir()} == set(before)
+    assert len(list(generate(recipe(size=256), tmp_path / "runs", InProcess()))) == 256
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut", "zeroed"])
+def test_a_damaged_shard_is_made_again(tmp_path, damage):
+    damaged, whole = generate(recipe(size=36), tmp_path, InProcess()).shards
+    before, inode = contents(tmp_path), whole.stat().st_ino
+    content = before[damaged.name]
+    zeroed = content[:50_000] + bytes(100) + content[50_100:]
+    damaged.write_bytes({"empty": b"", "cut": content[:9000], "zeroed": zeroed}[damage])
+    generate(recipe(size=36), tmp_path, InProcess())
+    assert contents(tmp_path) == before
+    assert whole.stat().st_ino == inode
+
+
+def test_a_shard_of_a_newer_release_is_not_replaced(tmp_path):
+    (path,) = generate(recipe(size=2), tmp_path, InProcess()).shards
+    with h5py.File(path, "r+") as file:
+        file.attrs["version"] = 2
+    with pytest.raises(ValueError, match="upgrade"):
+        generate(recipe(size=2), tmp_path, InProcess())
 
 
 def test_a_larger_data_set_reuses_the_smaller_and_another_recipe_does_not(tmp_path):
