@@ -1,6 +1,7 @@
 """The one runner for parallel work: Dask, on a local cluster or an existing one."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,7 +11,15 @@ from typing import TypeVar
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed import (
+    Client,
+    Future,
+    KilledWorker,
+    LocalCluster,
+    Scheduler,
+    SchedulerPlugin,
+    as_completed,
+)
 from distributed.comm import get_address_host_port
 from tqdm import tqdm
 
@@ -19,12 +28,40 @@ Result = TypeVar("Result")
 
 JOBS_AHEAD_PER_WORKER = 4
 DASK_SETTINGS = {
-    # LAL holds the interpreter for minutes on a long waveform, which is not a dead worker.
-    "distributed.scheduler.worker-ttl": None,
-    "distributed.admin.tick.limit": "1h",
+    "distributed.admin.tick.limit": "1h",  # LAL holds the interpreter for minutes
     "distributed.admin.large-graph-warning-threshold": "1TB",  # jobs carry their data on purpose
     "distributed.worker.profile.enabled": False,  # its history grows by 10 MB a minute
 }
+
+
+class PatientScheduler(SchedulerPlugin):
+    """Suspends a scheduler's `worker-ttl` for as long as one client is connected.
+
+    LAL holds the interpreter for minutes on a long waveform, so its worker sends no heartbeats and
+    would be killed. A worker that dies is still noticed, because its connection closes. The
+    scheduler itself restores the limit when the last such client leaves, even if that is killed.
+    """
+
+    def __init__(self, client: str) -> None:
+        self.client, self.name = client, f"mlgw-patience-{client}"
+        self.worker_ttl: float | None = None
+
+    async def start(self, scheduler: Scheduler) -> None:
+        """Lift the limit, and remember what it was before any client did so."""
+        self.worker_ttl = (self._registered(scheduler) or scheduler).worker_ttl
+        scheduler.worker_ttl = math.inf  # its periodic check does not allow None
+
+    def remove_client(self, scheduler: Scheduler, client: str) -> None:
+        """Leave with our client, and restore the limit unless another still needs it lifted."""
+        if client == self.client:
+            scheduler.remove_plugin(self.name)
+            if not self._registered(scheduler):
+                scheduler.worker_ttl = self.worker_ttl
+
+    @staticmethod
+    def _registered(scheduler: Scheduler) -> "PatientScheduler | None":
+        plugins = scheduler.plugins.values()
+        return next((each for each in plugins if isinstance(each, PatientScheduler)), None)
 
 
 @dataclass(frozen=True)
@@ -93,4 +130,6 @@ class Runner:
                 silence_logs=logging.CRITICAL,
             )
         )
-        return stack.enter_context(Client(cluster, set_as_default=False))
+        client = stack.enter_context(Client(cluster, set_as_default=False))
+        client.register_plugin(PatientScheduler(client.id))
+        return client
