@@ -2,8 +2,7 @@
 
 import h5py
 import numpy as np
-from common import options, run
-from igwn_ligolw import ligolw, lsctables, utils
+from common import options, run, write_xml
 from pycbc import conversions
 
 from pycbc_mlgw import APPROXIMANT
@@ -35,12 +34,7 @@ mchirp, q, cosine = rng.uniform((20, 1, -1), (30, 6, 1), (count, 3)).T
 mchirp[0], q[0], cosine[0] = chirp_masses[1], ratios[4], 1
 columns = binaries(mchirp, q) | {"inclination": np.arccos(cosine)}
 # XML is safe here: pycbc_banksim takes the model's name from its command line, not from the file.
-table = lsctables.SimInspiralTable.new(list(columns))
-for values in zip(*columns.values(), strict=True):
-    table.appendRow(**dict(zip(columns, values, strict=True)))
-document = ligolw.Document()
-document.appendChild(ligolw.LIGO_LW()).appendChild(table)
-utils.write_filename(document, str(chosen.out / "signals.xml"))
+write_xml(columns, chosen.out / "signals.xml")
 
 run(
     "pycbc_banksim", chosen.out, "--match-file", "matches.txt",

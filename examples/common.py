@@ -11,6 +11,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # samplers use processes, not thr
 import lal
 import numpy as np
 import pandas as pd
+from igwn_ligolw import ligolw, lsctables, utils
 from pycbc import conversions
 from pycbc.waveform import get_td_waveform
 
@@ -42,6 +43,16 @@ def options(name: str, description: str | None, strain: bool = False) -> argpars
     chosen = parser.parse_args()
     chosen.out.mkdir(parents=True, exist_ok=True)
     return chosen
+
+
+def write_xml(columns: dict[str, np.ndarray], path: Path) -> None:
+    """Binaries as the table that pycbc_faithsim and pycbc_banksim read."""
+    table = lsctables.SimInspiralTable.new(list(columns))
+    for values in zip(*columns.values(), strict=True):
+        table.appendRow(**dict(zip(columns, values, strict=True)))
+    document = ligolw.Document()
+    document.appendChild(ligolw.LIGO_LW()).appendChild(table)
+    utils.write_filename(document, str(path))
 
 
 def run(program: str, folder: Path, *arguments: object) -> None:

@@ -1,8 +1,7 @@
 """The drop-in comparison: pycbc_faithsim, with the surrogate against LAL's SEOBNRv4HM."""
 
 import numpy as np
-from common import options, run
-from igwn_ligolw import ligolw, lsctables, utils
+from common import options, run, write_xml
 
 from pycbc_mlgw import APPROXIMANT
 from pycbc_mlgw.plotting import OURS, figure
@@ -19,12 +18,7 @@ columns |= {
     "inclination": np.arccos(rng.uniform(-1, 1, count)),
     "coa_phase": rng.uniform(0, 2 * np.pi, count),
 }
-table = lsctables.SimInspiralTable.new(list(columns))
-for values in zip(*columns.values(), strict=True):
-    table.appendRow(**dict(zip(columns, values, strict=True)))
-document = ligolw.Document()
-document.appendChild(ligolw.LIGO_LW()).appendChild(table)
-utils.write_filename(document, str(chosen.out / "binaries.xml"))
+write_xml(columns, chosen.out / "binaries.xml")
 
 run(
     "pycbc_faithsim", chosen.out, "--param-file", "binaries.xml", "--match-file", "matches.txt",

@@ -168,6 +168,8 @@ def validate(
     from .validation import report, suite
     from .validation.noise import Noise
 
+    if asd and psd != "flat":
+        raise ValueError(f"--psd {psd} and --asd {asd} are two noise curves: give only one")
     limits = suite.parse_limits(limit, Surrogate.load(model))
     table, page = beside(out, ".csv", ".html")
     claim([table, page], [binaries, model or SHIPPED, psd, asd])
@@ -221,15 +223,17 @@ def sweep(calls: int, seed: int, workers: int | None) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--model", type=FILE, help="A model file.  [default: the one FILE names, or ours]")
 def check_prior(file: Path, model: Path | None) -> None:
-    """Say whether a PyCBC ini FILE or a bilby prior FILE suits the model. Exits with 1 if not.
+    """Say whether a PyCBC ini, bilby_pipe ini or bilby prior FILE suits the model.
 
-    Each host's own reader opens the file, and bilby's runs the Python in it.
+    Exits with 1 if not. Each host's own reader opens the file, and bilby's runs the Python in it.
     """
     from .priors.check import check_file
 
     if problems := check_file(file, model):
-        raise click.ClickException("\n".join([f"{file} does not suit the model.", *problems]))
-    click.echo(f"{file} suits the model: no sample of its prior leaves the domain.")
+        raise click.ClickException(
+            "\n".join([f"{file} is not known to suit the model.", *problems])
+        )
+    click.echo(f"{file} suits the model.")
 
 
 @main.command()

@@ -52,6 +52,8 @@ AWKWARD = {
     "face off": {"inclination": np.pi},
     "two modes": {"mode_array": [(2, 2), (3, 3)], "coa_phase": 1},
     "cut": {"mass1": 90, "mass2": 40},
+    "late and retrograde": {"mass1": 98, "mass2": 12, "spin1z": -0.9, "spin2z": -0.9},
+    "late and spinning": {"mass1": 75, "mass2": 75, "spin1z": 0.99, "spin2z": 0.99},
     "very short": {"mass1": 200, "mass2": 150},
     "edge": {
         "mass1": 60,

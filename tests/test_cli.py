@@ -22,6 +22,7 @@ def test_info():
         ("info nothing.h5", "nothing.h5"),
         ("validate papre", "neither a file nor one of the sets"),
         ("validate --psd aligo", "PSD aligo"),
+        ("validate --psd a --asd b", "only one"),
         ("validate --limit median=1", "FIGURE.STATISTIC"),
         ("dataset nothing", "default, paper, smoke"),
         ("dataset smoke --scheduler nowhere", "tcp://HOST:PORT"),

@@ -55,8 +55,8 @@ def source_modes(
     source = find_source(approximant)
     try:
         times, series = source.modes(*at, step)
-        # Where the 22 mode never reaches f_lower, the edge of its last sample can trip LAL's cut.
-        if at[-1] > source.highest_start and np.count_nonzero(series[2, 2]) <= 3:
+        # Where the 22 mode never reaches f_lower, the end of its ringdown can trip LAL's cut.
+        if at[-1] > source.highest_start and np.count_nonzero(series[2, 2]) < 10:
             times, series = source.modes(*at[:-1], source.highest_start, step)
     except RuntimeError as error:
         raise ValueError(f"{approximant} fails at (q, chi1, chi2, MΩ) = {at}: {error}") from error

@@ -31,6 +31,7 @@ GUARDS = {
         "plain.worst": 1e-2,
     },
     ("symmetric", 8): {"mode_21.median": 1e-4, "mode_33.median": 1e-4, "mode_55.median": 1e-4},
+    ("heavy", 24): {"plain.median": 3e-5, "plain.worst": 1e-3, "start_over_m.worst": 10},
     ("long", 1): {"symphony.worst": 1e-5, "plain.worst": 1e-3},
     ("frequency", 5): {
         "fd_plain.median": 1e-4,
