@@ -62,8 +62,8 @@ def _series(found: Table, recipe: CoorbitalRecipe, latest: float) -> Regression:
         """Many runs at the latest start would bend the series, which must extrapolate."""
         return block["omega"] < latest * (1 - 1e-5)
 
-    size = sum(np.count_nonzero(spread_out(block)) for block in found)
-    count = min(TERMS.max(), max(size // (RUNS_PER_UNKNOWN * START_TERMS), 1))
+    size = sum(int(spread_out(block).sum()) for block in found)
+    count = min(int(TERMS.max()), max(size // (RUNS_PER_UNKNOWN * START_TERMS), 1))
     used = np.arange(count)[:, None] < TERMS
 
     def rows(block: Block) -> Rows:
