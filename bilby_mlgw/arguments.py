@@ -4,10 +4,11 @@ import logging
 import re
 from typing import Any
 
+from pycbc_mlgw.approximants import APPROXIMANTS, imitating
+from pycbc_mlgw.surrogate.binary.modes import modes_up_to
+from pycbc_mlgw.surrogate.binary.parameters import refuse_option, refuse_physics
+from pycbc_mlgw.surrogate.binary.spelling import misspelled, near_miss
 from pycbc_mlgw.surrogate.generator import Surrogate
-from pycbc_mlgw.surrogate.harmonics import modes_up_to
-from pycbc_mlgw.surrogate.parameters import refuse_option, refuse_physics
-from pycbc_mlgw.surrogate.spelling import misspelled, near_miss
 
 Arguments = dict[str, Any]
 
@@ -46,13 +47,18 @@ def chosen_model(arguments: Arguments) -> Surrogate:
     """The model that the `arguments` ask for, once all of their names are checked."""
     for name in arguments.keys() - _KNOWN:
         _check_unknown(name, arguments[name])
-    surrogate = Surrogate.load(arguments.get("mlgw_model"))
-    source, given = surrogate.model.approximant, arguments.get("waveform_approximant")
-    if given is not None and str(given).removeprefix("mlgw-") != source:
+    own, named = arguments.get("mlgw_model"), arguments.get("waveform_approximant")
+    if own is None and named is not None and (shipped := imitating(str(named))):
+        return Surrogate.load(shipped.name)
+    surrogate = Surrogate.load(own)
+    source = surrogate.model.approximant
+    if named is not None and str(named).removeprefix("mlgw-") != source:
+        sources = [row.source for row in APPROXIMANTS.values()] if own is None else [source]
         raise ValueError(
-            f"waveform_approximant = {given}, but the model is a surrogate of {source}, and later "
-            f'tools draw whichever is named: write waveform_approximant="{source}", or in '
-            f"bilby_pipe's ini file the line: waveform-approximant = {source}"
+            f"waveform_approximant = {named}, but the model is a surrogate of "
+            f"{' or '.join(sources)}, and later tools draw whichever is named: write "
+            f'waveform_approximant="{source}", or in bilby_pipe\'s ini file the line: '
+            f"waveform-approximant = {source}"
         )
     return surrogate
 
@@ -62,7 +68,7 @@ def chosen_modes(arguments: Arguments, surrogate: Surrogate) -> Any:
     modes = arguments.get("mode_array")
     for name in "ell_max", "lmax":
         if arguments.get(name) is not None:
-            modes = modes_up_to(name, arguments[name], modes, surrogate.model.modes)
+            modes = modes_up_to(name, arguments[name], modes, surrogate.model.default_modes)
     return modes
 
 

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from pycbc_mlgw.surrogate.parameters import ROUNDING, DomainError, as_number
-from pycbc_mlgw.surrogate.waveforms import at_frequencies, require_band
+from pycbc_mlgw.surrogate.binary.domain import DomainError
+from pycbc_mlgw.surrogate.binary.parameters import ROUNDING, as_number
+from pycbc_mlgw.surrogate.request import Polarizations
+from pycbc_mlgw.surrogate.sampling import at_frequencies, require_band
 
 from .arguments import chosen_model, chosen_modes, warn_once
 from .callers import wanted_points
@@ -49,8 +51,8 @@ def binary_black_hole(
     are a generator's `waveform_arguments`, may hold (defaults in brackets):
 
     reference_frequency (50), minimum_frequency (20), maximum_frequency (none) : in Hz
-    waveform_approximant (SEOBNRv4HM) : the model's source, with or without "mlgw-"
-    mode_array (all) : the modes to include, each with both signs of m
+    waveform_approximant (SEOBNRv4HM) : picks the model by its source, with or without "mlgw-"
+    mode_array (the model's default) : the modes to include, each with both signs of m
     mlgw_model (the shipped one) : the path of a model that `mlgw train` wrote
     catch_waveform_errors (False) : outside the model's domain, warn once and return None
     """
@@ -74,7 +76,7 @@ def binary_black_hole(
     }
 
     def at(frequencies: np.ndarray, highest: float = math.inf) -> dict[str, np.ndarray]:
-        plus, cross = at_frequencies(surrogate.model, binary, frequencies, False, 1, highest, True)
+        plus, cross = at_frequencies(Polarizations, surrogate.model, binary, frequencies, highest)
         return {"plus": plus, "cross": cross}
 
     try:

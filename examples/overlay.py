@@ -3,8 +3,8 @@
 import argparse
 
 from pycbc_mlgw import APPROXIMANT
-from pycbc_mlgw.demo import plain_between, signal_of
 from pycbc_mlgw.plotting import OURS, THEIRS, figure
+from pycbc_mlgw.validation.signals import plain_between, signal_of
 
 DEFAULTS = {"mass1": 36, "mass2": 12, "inclination": 1, "f_lower": 20, "delta_t": 1 / 16384}
 

@@ -1,21 +1,20 @@
-"""A PCA and neural-network surrogate of SEOBNRv4HM (arXiv:2402.06587)."""
+"""PCA and neural-network surrogates of the SEOBNR waveform models (arXiv:2402.06587)."""
 
-from typing import Any
+from typing import TYPE_CHECKING
+
+from .approximants import DEFAULT as APPROXIMANT
 
 __version__ = "0.1.0"
 __all__ = ["APPROXIMANT", "DomainError", "Surrogate"]
 
-APPROXIMANT = "mlgw-SEOBNRv4HM"
+if TYPE_CHECKING:
+    from .surrogate.generator import DomainError, Surrogate
+else:
 
+    def __getattr__(name: str) -> type:
+        # Every PyCBC program imports this package, so numba loads only on first use.
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .surrogate import generator
 
-def __getattr__(name: str) -> Any:
-    # Every PyCBC program imports this package, so numba loads only on first use.
-    if name == "Surrogate":
-        from .surrogate.generator import Surrogate
-
-        return Surrogate
-    if name == "DomainError":
-        from .surrogate.parameters import DomainError
-
-        return DomainError
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(generator, name)

@@ -1,7 +1,7 @@
 """The `mlgw` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
-import inspect
 import os
+import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import __version__
+from .approximants import APPROXIMANTS, DEFAULT, model_file
 
 if TYPE_CHECKING:
     from .parallel import Runner
@@ -20,6 +21,9 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT, SEED = click.IntRange(min=1), click.IntRange(min=0)
 WORKERS = click.option("--workers", type=COUNT, help="Local processes.  [default: one a core]")
+SHIPPED = click.option(
+    "--model", type=click.Choice(list(APPROXIMANTS)), default=DEFAULT, help="A shipped model."
+)
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler.")
 
 
@@ -27,6 +31,7 @@ class Commands(click.Group):
     """Shows a user's mistake as one line, with no traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the subcommand."""
         try:
             return super().invoke(ctx)
         except (ValueError, OSError) as error:
@@ -38,7 +43,7 @@ class Commands(click.Group):
 )
 @click.version_option(__version__)
 def main() -> None:
-    """A fast surrogate of SEOBNRv4HM for PyCBC and bilby, and the tools to check or train one.
+    """Fast surrogates of SEOBNR models for PyCBC and bilby, and the tools to check or train one.
 
     Data sets, trained networks and reference waveforms are kept in $MLGW_CACHE, which is
     ~/.cache/pycbc-mlgw by default. A command that is stopped goes on from there.
@@ -47,10 +52,12 @@ def main() -> None:
 
 
 def parallel(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that say where work runs."""
     return SCHEDULER(WORKERS(command))
 
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that say where runs are kept, and where work runs."""
     help_data = "Keep the data set here.  [default: in $MLGW_CACHE]"
     help_from = "Generate nothing, and use the runs here that lie in the recipe's domain."
     command = click.option("--from-data", type=FOLDER, help=help_from)(parallel(command))
@@ -82,27 +89,21 @@ def _training_inputs(
     name: str, recipe: "Recipe", data: Path | None, from_data: Path | None
 ) -> list[str | Path | None]:
     """The files that training reads: recipes, the source's module, and shards made or to come."""
+    from .sources import find_source
     from .training.dataset import DataSet, default_folder, plan_shards
     from .training.recipe import BUILT_IN
-    from .training.sources import find_source
 
-    built_in = {path.stem: path for path in BUILT_IN.glob("*.toml")}
-    module = inspect.getmodule(find_source(recipe.approximant).modes)
+    module = sys.modules[find_source(recipe.approximant).module]
     folder = from_data or data or default_folder(recipe)
     shards = DataSet.in_folder(recipe, folder).shards if from_data else plan_shards(recipe, folder)
-    return [
-        built_in.get(name, name),
-        *built_in.values(),
-        getattr(module, "__file__", None),
-        *shards,
-    ]
+    return [name, *BUILT_IN.values(), module.__file__, *shards]
 
 
 @main.command()
 @click.argument("model", type=FILE, required=False)
 @click.option("--recipe", is_flag=True, help="Print only the recipe that made it.")
 def info(model: Path | None, recipe: bool) -> None:
-    """Describe a MODEL file, or the shipped one."""
+    """Describe a MODEL, given by its name or its file, or else the default one."""
     from .surrogate.generator import Surrogate
 
     found = Surrogate.load(model).model
@@ -130,17 +131,16 @@ def demo(data: Path | None, out: Path) -> None:
     """Lay our waveform over LAL's, time both, and find GW150914 with each."""
     from .demo import run_demo
     from .outputs import claim
-    from .surrogate.model_file import SHIPPED
     from .validation.strain import DETECTORS, strain_files
 
     strain = [path for name in DETECTORS for path in strain_files(data, name)] if data else []
-    claim([out], [SHIPPED, *strain])
+    claim([out], [model_file(None), *strain])
     run_demo(data, out, click.echo)
 
 
 @main.command()
 @click.argument("binaries", default="paper")
-@click.option("--model", type=FILE, help="A model file.  [default: the shipped one]")
+@click.option("--model", type=FILE, default=DEFAULT, metavar="NAME|FILE", help="What to validate.")
 @click.option("--size", type=COUNT, help="How many binaries.  [default: the set's own]")
 @click.option("--seed", type=SEED, default=0, help="Draws the binaries.")
 @click.option("--psd", default="flat", help="A PSD that PyCBC names, or a file with one.")
@@ -154,7 +154,7 @@ def demo(data: Path | None, out: Path) -> None:
 @click.option("--out", type=FILE, default="mlgw-validation", help="Write OUT.csv and OUT.html.")
 @parallel
 def validate(
-    binaries: str, model: Path | None, size: int | None, seed: int, psd: str, asd: Path | None,
+    binaries: str, model: Path, size: int | None, seed: int, psd: str, asd: Path | None,
     limit: tuple[str, ...], out: Path, scheduler: str | None, workers: int | None,
 ) -> None:  # fmt: skip
     """Compare a model with the approximant that it was trained on.
@@ -164,7 +164,6 @@ def validate(
     """
     from .outputs import beside, claim
     from .surrogate.generator import Surrogate
-    from .surrogate.model_file import SHIPPED
     from .validation import report, suite
     from .validation.noise import Noise
 
@@ -172,7 +171,7 @@ def validate(
         raise ValueError(f"--psd {psd} and --asd {asd} are two noise curves: give only one")
     limits = suite.parse_limits(limit, Surrogate.load(model))
     table, page = beside(out, ".csv", ".html")
-    claim([table, page], [binaries, model or SHIPPED, psd, asd])
+    claim([table, page], [binaries, model_file(model), psd, asd])
     noise = Noise.find(str(asd), is_amplitude=True) if asd else Noise.find(psd)
     found = suite.validate(binaries, model, size, seed, noise, _runner(scheduler, workers))
     click.echo(found.summary().to_string(float_format="{:.1e}".format))
@@ -183,6 +182,7 @@ def validate(
 
 
 @main.command()
+@SHIPPED
 @click.option("--seed", type=SEED, default=0, help="Draws the binaries.")
 @click.option(
     "--seconds", type=click.FloatRange(min=0), default=2.0, help="How long to time each case."
@@ -195,33 +195,35 @@ def validate(
     "May be repeated.",
 )
 @click.option("--out", type=FILE, default="mlgw-bench", help="Write OUT.csv and OUT.png.")
-def bench(seed: int, seconds: float, only: tuple[str, ...], out: Path) -> None:
+def bench(model: str, seed: int, seconds: float, only: tuple[str, ...], out: Path) -> None:
     """Time the surrogate beside its peers, on one thread, through the calls that users make."""
     from .benchmark.run import run_benchmark
     from .outputs import beside, claim
-    from .surrogate.model_file import SHIPPED
 
     table, plot = beside(out, ".csv", ".png")
-    claim([table, plot], [SHIPPED])
-    click.echo(run_benchmark(seed, seconds, only, table, plot))
+    claim([table, plot], [model_file(model)])
+    click.echo(run_benchmark(APPROXIMANTS[model], seed, seconds, only, table, plot))
 
 
 @main.command()
+@SHIPPED
 @click.option("--calls", type=COUNT, default=1_000_000, help="How many waveforms.")
 @click.option("--seed", type=SEED, default=0, help="Draws the binaries.")
 @WORKERS
-def sweep(calls: int, seed: int, workers: int | None) -> None:
+def sweep(model: str, calls: int, seed: int, workers: int | None) -> None:
     """Look for NaN, exceptions, jumps and leaks, over the domain and through every interface."""
     from .validation.sweep import run_sweep
 
-    faults = run_sweep(calls, seed, _runner(None, workers), click.echo)
+    faults = run_sweep(model, calls, seed, _runner(None, workers), click.echo)
     if faults:
         raise click.ClickException("\n".join([f"{len(faults)} faults, such as:", *faults[:10]]))
 
 
 @main.command("check-prior")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--model", type=FILE, help="A model file.  [default: the one FILE names, or ours]")
+@click.option(
+    "--model", type=FILE, metavar="NAME|FILE", help="A model.  [default: the one FILE names]"
+)
 def check_prior(file: Path, model: Path | None) -> None:
     """Say whether a PyCBC ini, bilby_pipe ini or bilby prior FILE suits the model.
 
@@ -268,7 +270,7 @@ def train(
     _require("keras", "train")
     from .outputs import beside, claim, refuse_to_replace
     from .surrogate.generator import Surrogate
-    from .surrogate.model_file import as_stored, write_model
+    from .surrogate.model.file import as_stored, write_model
     from .training import pipeline
     from .training.recipe import load_recipe
     from .validation import report, suite

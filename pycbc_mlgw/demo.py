@@ -16,8 +16,7 @@ from .benchmark.timing import Case, time_case
 from .benchmark.waveform_cases import through
 from .plotting import FAINT, OURS, THEIRS, figure, save_figure
 from .surrogate.generator import Surrogate
-from .validation.matches import plain_mismatch
-from .validation.signals import Frame, Signal
+from .validation.signals import Frame, plain_between, signal_of
 from .validation.strain import DETECTORS, GW150914, read_strain
 
 LAL, RATE, F_LOWER = "SEOBNRv4HM", 4096, 20.0
@@ -35,6 +34,7 @@ INJECTED_SNR = 18
 
 
 def run_demo(data: Path | None, out: Path, say: Callable[[str], None]) -> None:
+    """Draw in `out`, and `say` what was found. Without `data`, the event is an injection."""
     strains = {name: read_strain(data, name) if data else _injection(name) for name in DETECTORS}
     page = figure(11, 7.5)
     panels = page.subplot_mosaic(
@@ -58,22 +58,10 @@ def run_demo(data: Path | None, out: Path, say: Callable[[str], None]) -> None:
     say(f"Wrote {out}")
 
 
-def signal_of(approximant: str, **binary: object) -> Signal:
-    plus, cross = get_td_waveform(approximant=approximant, **{"delta_t": 1 / RATE} | binary)
-    return Signal(float(plus.start_time), plus.delta_t, plus.numpy(), cross.numpy(), {})
-
-
-def plain_between(reference: Signal, other: Signal) -> float:
-    frame = Frame.around(reference, other)
-    return plain_mismatch(
-        *(frame.transform(s, np.array([s.plus, s.cross])) for s in (reference, other))
-    )
-
-
 def _compare(panels: dict[str, Axes], say: Callable[[str], None]) -> None:
     binary: dict[str, Any] = SHOWN | {"f_lower": F_LOWER, "distance": 500.0}
     theirs, ours = signal_of(LAL, **binary), signal_of(APPROXIMANT, **binary)
-    calls = through(get_td_waveform, [LAL], delta_t=1 / RATE)
+    calls = through(get_td_waveform, APPROXIMANT, [LAL], delta_t=1 / RATE)
     (timed,) = time_case(
         Case("", lambda rng: binary, calls), np.random.default_rng(0), 0.5, rounds=3
     )

@@ -9,7 +9,7 @@ import uuid
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,10 +47,10 @@ def digest(*things: object) -> str:
     for thing in things:
         if isinstance(thing, np.ndarray):
             state.update(thing.tobytes())
+        elif is_dataclass(thing):
+            state.update(digest(*(getattr(thing, each.name) for each in fields(thing))).encode())
         else:
-            state.update(
-                (digest(*vars(thing).values()) if is_dataclass(thing) else repr(thing)).encode()
-            )
+            state.update(repr(thing).encode())
     return state.hexdigest()[:16]
 
 

@@ -12,9 +12,13 @@ from pycbc import waveform
 from bilby_mlgw import binary_black_hole
 from pycbc_mlgw import APPROXIMANT, Surrogate
 from pycbc_mlgw.cli import main
-from pycbc_mlgw.demo import plain_between, signal_of
-from pycbc_mlgw.validation.matches import plain_mismatch  # noqa: F401
-from pycbc_mlgw.validation.signals import Frame, Signal
+from pycbc_mlgw.validation.signals import (
+    Frame,
+    Signal,
+    plain_between,
+    plain_mismatch,  # noqa: F401
+    signal_of,
+)
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests" / "stored"

@@ -18,7 +18,7 @@ from support import STORED, InProcess, mlgw
 from pycbc_mlgw import Surrogate
 from pycbc_mlgw.files import PARTIAL, write_bytes
 from pycbc_mlgw.plotting import figure, save_figure
-from pycbc_mlgw.surrogate.model_file import SHIPPED, as_stored, read_model, write_model
+from pycbc_mlgw.surrogate.model.file import SHIPPED, as_stored, read_model, write_model
 from pycbc_mlgw.training.fitting import Solver
 from pycbc_mlgw.training.table import Table
 from pycbc_mlgw.validation import report

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pycbc_mlgw.training.sources import find_source
+from pycbc_mlgw.sources import find_source
 
 
 def turned(q, chi1, chi2, omega, step):

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import lalsimulation
 import numpy as np
 
-from .. import APPROXIMANT
+from ..approximants import Approximant
+from ..validation.binaries import in_bilby_terms
 from .timing import OURS, Binary, Call, Case
-from .waveform_cases import F_FINAL, F_LOWER, RATE, frequency_peers, in_segment
+from .waveform_cases import F_FINAL, F_LOWER, RATE, frequency_peers, in_segment, installed
 
 HOST = "the host alone"
 SECONDS, MERGER = 4, 1126259462.0
@@ -24,24 +26,6 @@ EVENT = {
 SKY = {"ra": 2.2, "dec": -1.2}
 
 
-def in_bilby_terms(binary: Binary) -> dict[str, Any]:
-    """PyCBC's parameters, as a source model takes them."""
-    named = {
-        "theta_jn": binary["inclination"],
-        "phase": binary["coa_phase"],
-        "phi_12": 0.0,
-        "phi_jl": 0.0,
-    }
-    for body in "12":
-        spin = binary[f"spin{body}z"]
-        named |= {
-            f"mass_{body}": binary[f"mass{body}"],
-            f"a_{body}": abs(spin),
-            f"tilt_{body}": np.pi * (spin < 0),
-        }
-    return named | {"luminosity_distance": binary.get("distance", 740.0)}
-
-
 def _generator(source: Callable[..., Any], seconds: float, **arguments: Any) -> Any:
     import bilby
 
@@ -52,15 +36,17 @@ def _generator(source: Callable[..., Any], seconds: float, **arguments: Any) -> 
     )
 
 
-def bilby_source() -> Iterator[Case]:
+def bilby_source(model: Approximant) -> Iterator[Case]:
+    """The source model, called directly and through a generator."""
     from bilby.gw.source import lal_binary_black_hole
 
     from bilby_mlgw import binary_black_hole
 
     sources = {OURS: binary_black_hole} | dict.fromkeys(frequency_peers(), lal_binary_black_hole)
+    names = {name: name for name in sources} | {OURS: model.name}
 
     def direct(name: str, grid: np.ndarray, binary: Binary) -> Any:
-        return sources[name](grid, **in_bilby_terms(binary), waveform_approximant=name)
+        return sources[name](grid, **in_bilby_terms(binary), waveform_approximant=names[name])
 
     def generated(generator: Any, binary: Binary) -> Any:
         return generator.frequency_domain_strain(in_bilby_terms(binary))
@@ -71,25 +57,23 @@ def bilby_source() -> Iterator[Case]:
         yield Case(f"bilby's source model, {seconds} s", in_segment(seconds), calls)
     settings = {"maximum_frequency": F_FINAL}
     calls = {
-        name: partial(generated, _generator(source, SECONDS, waveform_approximant=name, **settings))
+        name: partial(
+            generated, _generator(source, SECONDS, waveform_approximant=names[name], **settings)
+        )
         for name, source in sources.items()
     }
     yield Case(f"bilby's WaveformGenerator, {SECONDS} s", in_segment(SECONDS), calls)
 
 
-def likelihoods() -> Iterator[Case]:
-    yield from _bilby_likelihoods()
-    names = {
-        OURS: APPROXIMANT,
-        HOST: HOST,
-        "SEOBNRv4HM": "SEOBNRv4HM",
-        "IMRPhenomXHM": "IMRPhenomXHM",
-    }
-    calls = {name: _pycbc_likelihood(approximant) for name, approximant in names.items()}
+def likelihoods(model: Approximant) -> Iterator[Case]:
+    """Both hosts' likelihoods, beside what each costs with no waveform to make."""
+    yield from _bilby_likelihoods(model)
+    peers = [HOST, *installed(model.source), "IMRPhenomXHM"]
+    calls = {name: _pycbc_likelihood(model, name) for name in (OURS, *peers)}
     yield Case("PyCBC's GaussianNoise", lambda rng: EVENT, calls)
 
 
-def _bilby_likelihoods() -> Iterator[Case]:
+def _bilby_likelihoods(model: Approximant) -> Iterator[Case]:
     import bilby
     from bilby.gw import likelihood, source
 
@@ -98,7 +82,7 @@ def _bilby_likelihoods() -> Iterator[Case]:
     def complete(binary: Binary) -> dict[str, Any]:
         return in_bilby_terms(binary) | SKY | {"psi": 0.4, "geocent_time": MERGER}
 
-    generator = _generator(binary_black_hole, SECONDS)
+    generator = _generator(binary_black_hole, SECONDS, waveform_approximant=model.name)
     detectors = bilby.gw.detector.InterferometerList(DETECTORS)
     detectors.set_strain_data_from_zero_noise(RATE, SECONDS, MERGER + 2 - SECONDS)
     for detector in detectors:
@@ -125,10 +109,13 @@ def _bilby_likelihoods() -> Iterator[Case]:
             HOST: _remembering(binary_black_hole),
             "IMRPhenomXHM": lal_source,
         }
-        if not settings:  # LAL's model has no frequency sequences
-            sources["SEOBNRv4HM"] = lal_source
+        if not settings and hasattr(lalsimulation, model.source):  # it has no frequency sequences
+            sources[model.source] = lal_source
+        names = {name: name for name in sources} | dict.fromkeys((OURS, HOST), model.name)
         made = {
-            name: kind(detectors, _generator(each, SECONDS, waveform_approximant=name), **settings)
+            name: kind(
+                detectors, _generator(each, SECONDS, waveform_approximant=names[name]), **settings
+            )
             for name, each in sources.items()
         }
         calls: dict[str, Call] = {name: partial(evaluate, each) for name, each in made.items()}
@@ -147,12 +134,12 @@ def _remembering(source: Callable[..., Any]) -> Callable[..., Any]:
     return remembered
 
 
-def _pycbc_likelihood(approximant: str) -> Call:
+def _pycbc_likelihood(ours: Approximant, approximant: str) -> Call:
     from pycbc import psd, waveform
     from pycbc.inference.models import GaussianNoise
 
     grid = {"delta_f": 1 / SECONDS, "f_lower": F_LOWER, "f_final": F_FINAL, "distance": 740}
-    plus, cross = waveform.get_fd_waveform(approximant=APPROXIMANT, **EVENT, **grid)
+    plus, cross = waveform.get_fd_waveform(approximant=ours.name, **EVENT, **grid)
     if approximant == HOST:
         waveform.add_custom_waveform(
             HOST, lambda **_: (plus.copy(), cross.copy()), "frequency", force=True
@@ -169,7 +156,7 @@ def _pycbc_likelihood(approximant: str) -> Call:
         dict.fromkeys(data, F_FINAL),
         static_params=SKY
         | {
-            "approximant": approximant,
+            "approximant": ours.name if approximant == OURS else approximant,
             "taper": "start",
             "f_lower": F_LOWER,
             "f_final": F_FINAL,

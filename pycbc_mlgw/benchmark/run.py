@@ -9,6 +9,7 @@ import pandas as pd
 from pycbc.waveform import get_td_waveform
 from tqdm import tqdm
 
+from ..approximants import Approximant
 from ..files import write_bytes
 from ..plotting import figure, save_figure
 from ..surrogate.generator import Surrogate
@@ -37,7 +38,12 @@ PAPER_RATE = 8192
 
 
 def run_benchmark(
-    seed: int, seconds: float, only: tuple[str, ...], table_path: Path, plot_path: Path
+    model: Approximant,
+    seed: int,
+    seconds: float,
+    only: tuple[str, ...],
+    table_path: Path,
+    plot_path: Path,
 ) -> str:
     """Time the groups in `only`, or all. Returns the table as text."""
     if unknown := set(only) - set(GROUPS):
@@ -46,27 +52,27 @@ def run_benchmark(
     if groups & NEED_BILBY and not find_spec("bilby"):
         groups -= NEED_BILBY
         notes.append("bilby is not installed, so its cases and the likelihoods were left out.")
-    cases = [(group, case) for group in CASES if group in groups for case in CASES[group]()]
+    cases = [(group, case) for group in CASES if group in groups for case in CASES[group](model)]
     rows = [
         {"group": group} | row
         for group, case in tqdm(cases, "cases")
         for row in time_case(case, rng, seconds)
     ]
     if "paper" in groups:
-        rows += [{"group": "paper"} | row for row in _paper_set(seed, seconds, rng)]
+        rows += [{"group": "paper"} | row for row in _paper_set(model, seed, seconds, rng)]
     for group in (group for group in MEASURES if group in groups):
-        rows += [{"group": group, "case": k, "value": v} for k, v in MEASURES[group]().items()]
+        rows += [{"group": group, "case": k, "value": v} for k, v in MEASURES[group](model).items()]
 
     table = pd.DataFrame(
         rows, columns=["group", "case", "samples", "ours_us", "peer", "peer_us", "ratio", "value"]
     )
     write_bytes(table_path, table.to_csv(index=False).encode())
-    _plot(table, plot_path)
+    _plot(table, model.source, plot_path)
     timed = table[table["group"].isin(CASES)][["case", "ours_us", "peer", "peer_us", "ratio"]]
     lines = [timed.to_string(index=False, float_format=_rounded)] if len(timed) else []
     for case, ratios in table[table["group"] == "paper"].groupby("case")["ratio"]:
         lines.append(
-            f"{case}: median {_rounded(ratios.median())}× SEOBNRv4HM, {len(ratios)} binaries"
+            f"{case}: median {_rounded(ratios.median())}× {model.source}, {len(ratios)} binaries"
         )
     lines += [f"{row.case}: {row.value}" for row in table.dropna(subset="value").itertuples()]
     return "\n".join([*lines, *notes, f"Wrote {table_path} and {plot_path}"])
@@ -76,14 +82,17 @@ def _rounded(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _paper_set(seed: int, seconds: float, rng: np.random.Generator) -> list[dict]:
+def _paper_set(
+    model: Approximant, seed: int, seconds: float, rng: np.random.Generator
+) -> list[dict]:
     """One binary after another, alone and in a batch on its own times."""
-    surrogate, rows = Surrogate.load(), []
+    surrogate, rows = Surrogate.load(model.name), []
+    source = waveform_cases.installed(model.source)
     table = draw("paper", surrogate.model.domain, max(round(15 * seconds), 2), seed)
     for binary in tqdm(table[[*REQUIRED, *ORIENTATION]].to_dict("records"), "the paper's set"):
         times = surrogate.time_series(1 / PAPER_RATE, **binary)[0]
-        calls = waveform_cases.through(get_td_waveform, ["SEOBNRv4HM"], delta_t=1 / PAPER_RATE)
-        calls["batch"] = waveform_cases.batched(times, waveform_cases.BATCH)
+        calls = waveform_cases.through(get_td_waveform, model.name, source, delta_t=1 / PAPER_RATE)
+        calls["batch"] = waveform_cases.batched(model, times, waveform_cases.BATCH)
         same = partial(lambda fixed, rng: fixed, binary)
         jobs = {"batch": waveform_cases.BATCH}
         case = Case("the paper's set, one at a time", same, calls, len(times), jobs)
@@ -97,15 +106,13 @@ def _paper_set(seed: int, seconds: float, rng: np.random.Generator) -> list[dict
     return rows
 
 
-def _plot(table: pd.DataFrame, path: Path) -> None:
+def _plot(table: pd.DataFrame, source: str, path: Path) -> None:
     """The paper's Figure 5, and time against length."""
     page = figure(11, 3.8)
     speed_up, by_length = page.subplots(1, 2)
     for case, ratios in table[table["group"] == "paper"].groupby("case")["ratio"]:
         speed_up.hist(ratios, np.geomspace(100, 1e5, 46), alpha=0.6, label=case)
-    speed_up.set(
-        xscale="log", xlim=(100, 1e5), xlabel="speed-up over SEOBNRv4HM", ylabel="binaries"
-    )
+    speed_up.set(xscale="log", xlim=(100, 1e5), xlabel=f"speed-up over {source}", ylabel="binaries")
     series = table[table["group"].isin(["td", "long"])]
     if len(series):
         by_length.loglog(

@@ -12,7 +12,7 @@ from pycbc import waveform
 from pycbc.types import Array
 from scipy.optimize import brentq
 
-from .. import APPROXIMANT
+from ..approximants import Approximant
 from ..surrogate.generator import Surrogate
 from ..validation.binaries import frequency_before
 from .timing import OURS, Binary, Call, Case
@@ -66,41 +66,59 @@ def in_segment(seconds: float) -> Draw:
     return draw
 
 
-def through(function: Callable[..., Any], peers: list[str], **settings: Any) -> dict[str, Call]:
+def through(
+    function: Callable[..., Any], ours: str, peers: list[str], **settings: Any
+) -> dict[str, Call]:
+    """Calls of one of PyCBC's functions, with our approximant and with each of the `peers`."""
+
     def call(approximant: str, binary: Binary) -> Any:
         return function(approximant=approximant, **binary, **settings)
 
-    return {OURS: partial(call, APPROXIMANT)} | {peer: partial(call, peer) for peer in peers}
+    return {OURS: partial(call, ours)} | {peer: partial(call, peer) for peer in peers}
 
 
 def frequency_peers() -> list[str]:
+    """The frequency-domain models with higher modes that this machine can run."""
     folders = filter(None, os.environ.get("LAL_DATA_PATH", "").split(os.pathsep))
     has_rom = any(list(Path(folder).glob("SEOBNRv4HMROM*.hdf5")) for folder in folders)
     return ["IMRPhenomXHM"] + ["SEOBNRv4HM_ROM"] * has_rom
 
 
-def time_domain() -> Iterator[Case]:
-    peers = ["SEOBNRv4HM", "SEOBNRv4HM_PA", "IMRPhenomTHM"]
+def installed(*approximants: str) -> list[str]:
+    """Those that PyCBC has here."""
+    return [name for name in approximants if name in waveform.td_approximants()]
+
+
+def time_domain(model: Approximant) -> Iterator[Case]:
+    """`get_td_waveform`, from short signals to long ones."""
+    peers = installed(model.source, f"{model.source}_PA", "IMRPhenomTHM")
     for samples in 500, 4000, 16_000, 64_000, 200_000:
-        calls = through(waveform.get_td_waveform, peers, delta_t=1 / RATE)
+        calls = through(waveform.get_td_waveform, model.name, peers, delta_t=1 / RATE)
         if samples < 1000:  # it refuses to start so late, and says so at length
-            del calls["SEOBNRv4HM_PA"]
+            calls.pop(f"{model.source}_PA", None)
         yield Case(f"get_td_waveform, {samples:,} samples", of_length(samples), calls, samples)
 
 
-def frequency_domain() -> Iterator[Case]:
+def frequency_domain(model: Approximant) -> Iterator[Case]:
+    """`get_fd_waveform`, for segments of the usual lengths."""
     for seconds in 4, 16, 64, 128:
         calls = through(
-            waveform.get_fd_waveform, frequency_peers(), delta_f=1 / seconds, f_final=F_FINAL
+            waveform.get_fd_waveform,
+            model.name,
+            frequency_peers(),
+            delta_f=1 / seconds,
+            f_final=F_FINAL,
         )
         yield Case(f"get_fd_waveform, {seconds} s", in_segment(seconds), calls)
 
 
-def sequence() -> Iterator[Case]:
+def sequence(model: Approximant) -> Iterator[Case]:
+    """As many frequencies as relative binning and multibanding ask for."""
     for count in 120, 1100:
         points = Array(np.geomspace(F_LOWER, F_FINAL, count))
         calls = through(
             waveform.get_fd_waveform_sequence,
+            model.name,
             frequency_peers(),
             sample_points=points,
             f_ref=F_LOWER,
@@ -108,8 +126,9 @@ def sequence() -> Iterator[Case]:
         yield Case(f"get_fd_waveform_sequence, {count} frequencies", in_segment(8), calls)
 
 
-def modes() -> Iterator[Case]:
-    arrays = {OURS: 4 * len(Surrogate.load().model.modes), "our polarizations": 2}
+def modes(model: Approximant) -> Iterator[Case]:
+    """The modes beside the polarizations, for each array that is returned."""
+    arrays = {OURS: 4 * len(Surrogate.load(model.name).model.default_modes), "our polarizations": 2}
     td = waveform.get_td_waveform_modes, waveform.get_td_waveform
     fd = waveform.get_fd_waveform_modes, waveform.get_fd_waveform
     for functions, size, draw, settings in (
@@ -117,14 +136,15 @@ def modes() -> Iterator[Case]:
         *((fd, f"{n} s", in_segment(n), {"delta_f": 1 / n, "f_final": F_FINAL}) for n in (4, 64)),
     ):
         calls = {
-            name: through(f, [], **settings)[OURS]
+            name: through(f, model.name, [], **settings)[OURS]
             for name, f in zip(arrays, functions, strict=True)
         }
         yield Case(f"{functions[0].__name__}, {size}, an array", draw, calls, jobs=arrays)
 
 
-def batched(times: np.ndarray, size: int, threads: int = 1) -> Call:
-    surrogate, spread = Surrogate.load(), np.linspace(0.98, 1.02, size)
+def batched(model: Approximant, times: np.ndarray, size: int, threads: int = 1) -> Call:
+    """A call that makes `size` neighbours of a binary at once."""
+    surrogate, spread = Surrogate.load(model.name), np.linspace(0.98, 1.02, size)
     return lambda binary: surrogate.td_polarizations(
         times,
         threads=threads,
@@ -132,18 +152,22 @@ def batched(times: np.ndarray, size: int, threads: int = 1) -> Call:
     )
 
 
-def batch() -> Iterator[Case]:
+def batch(model: Approximant) -> Iterator[Case]:
+    """Batches beside the source, and on two threads."""
     times = (np.arange(4000) - 3880) / RATE
-    lal_call = through(waveform.get_td_waveform, ["SEOBNRv4HM"], delta_t=1 / RATE)["SEOBNRv4HM"]
+    source = through(
+        waveform.get_td_waveform, model.name, installed(model.source), delta_t=1 / RATE
+    )
     for size in BATCH, 10 * BATCH:
-        label, one = f"a batch of {size}, 4,000 samples", batched(times, size)
-        yield Case(label, of_length(4000), {OURS: one, "SEOBNRv4HM": lal_call}, jobs={OURS: size})
-        calls = {OURS: batched(times, size, threads=2), "one thread": one}
+        label, one = f"a batch of {size}, 4,000 samples", batched(model, times, size)
+        yield Case(label, of_length(4000), source | {OURS: one}, jobs={OURS: size})
+        calls = {OURS: batched(model, times, size, threads=2), "one thread": one}
         yield Case(f"{label}, two threads", of_length(4000), calls, jobs=dict.fromkeys(calls, size))
 
 
-def long() -> Iterator[Case]:
+def long(model: Approximant) -> Iterator[Case]:
+    """Signals so long that only the memory's speed is a peer."""
     for power in 20, 22, 24:
-        calls = through(waveform.get_td_waveform, [], delta_t=1 / RATE)
+        calls = through(waveform.get_td_waveform, model.name, [], delta_t=1 / RATE)
         calls["filling two arrays"] = partial(lambda size, _: np.ones((2, size)), 2**power)
         yield Case(f"get_td_waveform, 2^{power} samples", of_length(2**power), calls, 2**power)

@@ -1,23 +1,35 @@
-"""What PyCBC's entry points cannot say.
+"""Registers every row of the table of models with PyCBC, which entry points alone cannot do.
 
-Registering a length estimator makes PyCBC replace our time-domain function with an inverse FFT,
-and add an interpolated approximant that is wrong for higher modes. Modes have no entry point.
-PyCBC loads the end-frequency estimator last, so that is the moment to mend all three.
+An entry point for a length estimator makes PyCBC replace the time-domain function with an inverse
+FFT, and add an interpolated approximant that is wrong for higher modes. Before PyCBC 2.12, modes
+have no entry point. PyCBC loads the end-frequency estimators last, so that is the moment to act.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-from .. import APPROXIMANT, plugin
+from ..approximants import APPROXIMANTS, DEFAULT
+from . import hooks
 
 
-def __getattr__(name: str) -> Callable[..., Any]:
-    if name != "end_frequency":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def register(name: str) -> None:
+    """Put the hooks of one of the APPROXIMANTS in PyCBC's tables."""
     from pycbc.waveform import waveform, waveform_modes
 
-    waveform.cpu_td[APPROXIMANT] = plugin.td_waveform
-    waveform.cpu_fd.pop(f"{APPROXIMANT}_INTERP", None)
-    waveform_modes._mode_waveform_td[APPROXIMANT] = plugin.td_modes
-    waveform_modes._mode_waveform_fd[APPROXIMANT] = plugin.fd_modes
-    return plugin.end_frequency
+    ours = hooks(name)
+    waveform.cpu_td[name], waveform.cpu_fd[name] = ours.td_waveform, ours.fd_waveform
+    waveform.fd_sequence[name] = ours.fd_sequence
+    waveform._filter_time_lengths[name] = ours.filter_length
+    waveform_modes._mode_waveform_td[name] = ours.td_modes
+    waveform_modes._mode_waveform_fd[name] = ours.fd_modes
+    waveform.cpu_fd.pop(f"{name}_INTERP", None)
+    if name != DEFAULT:  # PyCBC is about to add that one, and refuses a name that it has
+        waveform._filter_ends[name] = ours.end_frequency
+
+
+def __getattr__(attribute: str) -> Callable[..., Any]:
+    if attribute != "end_frequency":
+        raise AttributeError(f"module {__name__!r} has no attribute {attribute!r}")
+    for name in APPROXIMANTS:
+        register(name)
+    return hooks(DEFAULT).end_frequency

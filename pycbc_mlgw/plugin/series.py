@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from pycbc.types import Array, FrequencySeries, TimeSeries
 from pycbc.waveform.waveform import FailedWaveformError, default_args
 
-from ..surrogate import waveforms
+from ..surrogate import sampling
+from ..surrogate.binary.domain import DomainError
+from ..surrogate.binary.modes import Mode, modes_up_to
+from ..surrogate.binary.parameters import NAMES, as_number, refuse_option, refuse_physics
+from ..surrogate.binary.spelling import misspelled, near_miss
 from ..surrogate.generator import Surrogate
-from ..surrogate.harmonics import Mode, modes_up_to
-from ..surrogate.parameters import NAMES, DomainError, as_number, refuse_option, refuse_physics
-from ..surrogate.spelling import misspelled, near_miss
+from ..surrogate.request import Modes, Pair, Polarizations, Request, Result
 
 Keywords = dict[str, Any]
 
@@ -39,18 +42,22 @@ class OutOfDomain(DomainError, FailedWaveformError):
     """What `pycbc_inference` skips under `ignore-failed-waveforms`, and otherwise stops for."""
 
 
-def checked(function: Callable[[Surrogate, Keywords], Any]) -> Callable[[Keywords], Any]:
-    """One of the functions below, behind what all of them share."""
+def checked(
+    function: Callable[[Surrogate, Keywords], Result], approximant: str
+) -> Callable[[Keywords], Result]:
+    """One of the functions below for an `approximant`, behind the checks that all of them share."""
+    shipped = cache(partial(Surrogate.load, approximant))
 
-    def call(keywords: Keywords) -> Any:
+    def call(keywords: Keywords) -> Result:
         if not _KNOWN.issuperset(keywords):
             _refuse_near_misses(keywords)
         if _may_have_other_physics(keywords):
             _refuse_other_physics(keywords)
-        surrogate = Surrogate.load(keywords.get("mlgw_model"))
+        own = keywords.get("mlgw_model")
+        surrogate = shipped() if own is None else Surrogate.load(own)
         if (highest := keywords.get("ell_max")) is not None:
             keywords["mode_array"] = modes_up_to(
-                "ell_max", highest, keywords["mode_array"], surrogate.model.modes
+                "ell_max", highest, keywords["mode_array"], surrogate.model.default_modes
             )
         try:
             return function(surrogate, keywords)
@@ -83,12 +90,16 @@ def _refuse_other_physics(keywords: Keywords) -> None:
 
 
 def td_waveform(surrogate: Surrogate, keywords: Keywords) -> tuple[TimeSeries, TimeSeries]:
-    epoch, pair = waveforms.time_series(surrogate.model, keywords, keywords["delta_t"], False)
+    """`get_td_waveform`."""
+    epoch, pair = sampling.time_series(
+        Polarizations, surrogate.model, keywords, keywords["delta_t"]
+    )
     return _as_series(TimeSeries, pair, float(keywords["delta_t"]), epoch)
 
 
 def td_modes(surrogate: Surrogate, keywords: Keywords) -> dict[Mode, tuple[TimeSeries, TimeSeries]]:
-    epoch, modes = waveforms.time_series(surrogate.model, keywords, keywords["delta_t"], True)
+    """`get_td_waveform_modes`."""
+    epoch, modes = sampling.time_series(Modes, surrogate.model, keywords, keywords["delta_t"])
     delta_t = float(keywords["delta_t"])
     return {mode: _as_series(TimeSeries, pair, delta_t, epoch) for mode, pair in modes.items()}
 
@@ -96,14 +107,16 @@ def td_modes(surrogate: Surrogate, keywords: Keywords) -> dict[Mode, tuple[TimeS
 def fd_waveform(
     surrogate: Surrogate, keywords: Keywords
 ) -> tuple[FrequencySeries, FrequencySeries]:
-    delta_f, pair = _spectra(surrogate, keywords, False)
+    """`get_fd_waveform`."""
+    delta_f, pair = _spectra(Polarizations, surrogate, keywords)
     return _as_series(FrequencySeries, pair, delta_f, -1 / delta_f)
 
 
 def fd_modes(
     surrogate: Surrogate, keywords: Keywords
 ) -> dict[Mode, tuple[FrequencySeries, FrequencySeries]]:
-    delta_f, modes = _spectra(surrogate, keywords, True)
+    """`get_fd_waveform_modes`."""
+    delta_f, modes = _spectra(Modes, surrogate, keywords)
     return {
         mode: _as_series(FrequencySeries, pair, delta_f, -1 / delta_f)
         for mode, pair in modes.items()
@@ -111,6 +124,7 @@ def fd_modes(
 
 
 def fd_sequence(surrogate: Surrogate, keywords: Keywords) -> tuple[Array, Array]:
+    """`get_fd_waveform_sequence`."""
     keywords["f_lower"] = 0.0  # PyCBC sets it to −1
     if not as_number("f_ref", keywords["f_ref"], 0.0):
         raise ValueError(
@@ -119,17 +133,17 @@ def fd_sequence(surrogate: Surrogate, keywords: Keywords) -> tuple[Array, Array]
             "(in an ini file, under [static_params])"
         )
     frequencies = keywords["sample_points"].numpy()
-    plus, cross = waveforms.at_frequencies(
-        surrogate.model, keywords, frequencies, False, single=True
-    )
+    plus, cross = sampling.at_frequencies(Polarizations, surrogate.model, keywords, frequencies)
     return Array(plus, copy=False), Array(cross, copy=False)
 
 
 def filter_length(surrogate: Surrogate, keywords: Keywords) -> float:
+    """`get_waveform_filter_length_in_time`, in seconds."""
     return LENGTH_MARGIN * surrogate.duration(**_binary(keywords))
 
 
 def end_frequency(surrogate: Surrogate, keywords: Keywords) -> float:
+    """`get_waveform_end_frequency`, in Hz."""
     ringdown = surrogate.ringdown_frequency(**_binary(keywords))
     f_lower = as_number("f_lower", keywords["f_lower"] or 0.0, 0.0)
     return max(END_OVER_RINGDOWN * ringdown, END_OVER_LOWER * f_lower)
@@ -139,17 +153,19 @@ def _binary(keywords: Keywords) -> Keywords:
     return {name: keywords[name] for name in (*NAMES, "mode_array")}
 
 
-def _spectra(surrogate: Surrogate, keywords: Keywords, apart: bool) -> tuple[float, Any]:
+def _spectra(
+    kind: type[Request[Result]], surrogate: Surrogate, keywords: Keywords
+) -> tuple[float, Result]:
     delta_f, f_final = as_number("delta_f", keywords["delta_f"]), keywords["f_final"]
     f_final = 0.0 if f_final is None else as_number("f_final", f_final, 0.0)
     f_final = f_final or end_frequency(surrogate, keywords)
     # As LAL does, pad to the Nyquist frequency of a sample rate that suits an FFT.
     length = 2 ** max(math.ceil(math.log2(f_final / delta_f) - 1e-12), 0) + 1
-    return delta_f, waveforms.frequency_series(
-        surrogate.model, keywords, delta_f, f_final, length, apart
+    return delta_f, sampling.frequency_series(
+        kind, surrogate.model, keywords, delta_f, f_final, length
     )
 
 
-def _as_series(kind: type, pair: Any, step: float, epoch: float) -> tuple[Any, Any]:
+def _as_series(kind: type, pair: Pair, step: float, epoch: float) -> tuple[Any, Any]:
     start = np.float64(epoch)
     return kind(pair[0], step, start, copy=False), kind(pair[1], step, start, copy=False)

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 import numpy as np
 
+from ..surrogate.binary.modes import Mode
 from ..surrogate.generator import Surrogate
-from ..surrogate.harmonics import Mode
 from .bilby_pipe_analysis import BANDED, BINNED, PLAIN, Analysis
 from .draws import Draws
 from .settings import binning_problems, modes_in_use

@@ -8,6 +8,7 @@ from bilby_pipe.parser import create_parser
 from bilby_pipe.utils import get_function_from_string_path, resolve_filename_with_transfer_fallback
 from bilby_pipe.utils import logger as bilby_pipe_logger
 
+from ..approximants import imitating
 from ..files import read_text
 from ..surrogate.generator import Surrogate
 from .bilby_likelihoods import injection_problems, likelihood_problems, source_problems
@@ -29,7 +30,8 @@ def check_bilby_pipe(path: Path, model: Path | None) -> list[str]:
         args, unknown = parser.parse_known_args([copy])
         analysis = Analysis(args)
         arguments = analysis.get_default_waveform_arguments()
-    surrogate = Surrogate.load(model or arguments.get("mlgw_model"))
+    shipped = imitating(str(arguments.get("waveform_approximant")))
+    surrogate = Surrogate.load(model or arguments.get("mlgw_model") or (shipped and shipped.name))
     draws, in_prior = _check_prior(analysis, path, surrogate)
     ignored = [word[2:].partition("=")[0] for word in unknown if word.startswith("--")]
     return [

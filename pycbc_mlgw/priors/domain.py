@@ -7,7 +7,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..plugin.series import LACKING
-from ..surrogate.parameters import ROUNDING, Domain
+from ..surrogate.binary.domain import Domain
+from ..surrogate.binary.parameters import ROUNDING
 from .draws import SAMPLES, Draws, Samples
 from .text import cite
 

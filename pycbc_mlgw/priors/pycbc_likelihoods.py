@@ -9,7 +9,7 @@ import numpy as np
 from pycbc import waveform
 from pycbc.inference.models.tools import str_to_bool
 
-from .. import APPROXIMANT
+from ..approximants import APPROXIMANTS, DEFAULT, imitating
 from ..plugin.series import LACKING
 from ..surrogate.generator import Surrogate
 from .domain import domain_problems
@@ -58,18 +58,19 @@ def likelihood_problems(likelihood: Likelihood, model: Path | None) -> list[str]
     static, text = likelihood.static, likelihood.text
     if likelihood.options.get("name") not in KNOWN and "mass1" not in likelihood.physical:
         return _choice_problems(likelihood.options, True, text)  # its binaries cannot be found
-    if static.get("approximant") != APPROXIMANT:
+    if (name := str(static.get("approximant"))) not in APPROXIMANTS:
+        ours = imitating(name) or APPROXIMANTS[DEFAULT]
         return [
             f"The surrogate would not run: in {cite(text, 'approximant')}, "
-            f"set approximant = {APPROXIMANT}."
+            f"set approximant = {ours.name}."
         ]
     draws = Draws(likelihood.sampled, likelihood.physical)
-    surrogate = Surrogate.load(model or static.get("mlgw_model"))
+    surrogate = Surrogate.load(model or static.get("mlgw_model") or name)
     higher_modes = modes_in_use(surrogate, static.get("mode_array")) != {(2, 2)}
     problems = _choice_problems(likelihood.options, higher_modes, text)
     if ".xml" in likelihood.sections.get("data", {}).get("injection-file", ""):
         problems.append(
-            f"For the XML file in {cite(text, 'injection_file')}, LAL reads {APPROXIMANT} "
+            f"For the XML file in {cite(text, 'injection_file')}, LAL reads {name} "
             "as a model of its own: use an HDF injection file."
         )
     fixed = static | ({"mlgw_model": model} if model else {})

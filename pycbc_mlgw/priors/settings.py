@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..surrogate.binary.modes import Mode, parse_modes
 from ..surrogate.generator import Surrogate
-from ..surrogate.harmonics import Mode, parse_modes
 from .text import describe
 
 # Relative binning's tolerance. The modes beat against one another, so the bins must be narrow.
@@ -13,12 +13,12 @@ EPSILON, LARGEST_EPSILON = 0.02, 0.025
 
 
 def modes_in_use(surrogate: Surrogate, mode_array: Any) -> set[Mode]:
-    """The modes (l, |m|) that `mode_array` selects, which are all of the model's if it is empty."""
+    """The modes (l, |m|) that `mode_array` selects: the model's default ones if it is empty."""
     try:
         chosen = [] if mode_array is None else parse_modes(mode_array)
     except ValueError:  # the waveform call reports it
         chosen = []
-    return {(l, abs(m)) for l, m in chosen or surrogate.model.modes}
+    return {(l, abs(m)) for l, m in chosen or surrogate.model.default_modes}
 
 
 def call_problems(what: str, call: Callable[[], object]) -> list[str]:

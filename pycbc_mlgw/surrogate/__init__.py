@@ -1,1 +1,1 @@
-"""The core: parameters -> networks -> PCA -> modes -> strain."""
+"""The core: parameters (`binary`) -> knots (`model`) -> samples (`waveform`)."""

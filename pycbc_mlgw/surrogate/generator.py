@@ -1,38 +1,55 @@
 """`Surrogate`: a trained model, as Python programs use it."""
 
+import inspect
 import math
 import os
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from . import waveforms
-from .harmonics import Mode
-from .knots import OMEGA_LOWER, RINGDOWN, TIME, passing
-from .model_file import SHIPPED, Model, read_model
-from .parameters import DEFAULTS, LARGEST, NAMES, as_number
-from .request import Request
+from ..approximants import APPROXIMANTS, DEFAULT
+from . import sampling
+from .binary.domain import DomainError
+from .binary.modes import Mode
+from .binary.parameters import DEFAULTS, LARGEST, NAMES, Binary, as_number
+from .compiled import Function
+from .knots import Landmarks, at_frequency, knots_in
+from .model.file import read_model
+from .model.trained import Model
+from .request import Modes, Pair, Polarizations
 
-Pair = tuple[np.ndarray, np.ndarray]
+__all__ = ["DomainError", "Surrogate"]
+
+_THREADS = "threads : a count\n    So many threads share a batch.\n"
+
+
+def _takes_binary(method: Function) -> Function:
+    """Show `help` and editors the keywords behind `**binary`, at no cost to a call."""
+    signature, keyword = inspect.signature(method), inspect.Parameter.KEYWORD_ONLY
+    own = [each.replace(annotation=each.empty) for each in signature.parameters.values()][:-1]
+    binary = [
+        inspect.Parameter(name, keyword)
+        if name in Binary.__required_keys__
+        else inspect.Parameter(name, keyword, default=DEFAULTS[name])
+        for name in Binary.__annotations__
+    ]
+    method.__signature__ = signature.replace(parameters=own + binary)  # type: ignore[attr-defined]
+    described = inspect.cleandoc(Binary.__doc__ or "").partition("\n\n")[2]
+    method.__doc__ = inspect.cleandoc(method.__doc__ or "")
+    method.__doc__ += f"\n{_THREADS * ('threads' in signature.parameters)}{described}"
+    return method
 
 
 class Surrogate:
     """A trained model. Get one from `Surrogate.load`.
 
-    Its methods take the binary as keywords, with PyCBC's names and units (defaults in brackets):
-
-    mass1, mass2 : detector-frame masses in M☉, in either order
-    spin1z, spin2z : dimensionless spins along the orbital angular momentum (0)
-    distance : luminosity distance in Mpc (1)
-    inclination, coa_phase, long_asc_nodes : angles in radians (0)
-    f_lower : where a time series or a spectrum starts, in Hz
-    f_ref : twice the orbital frequency in Hz at which the orbital phase is zero (`f_lower`)
-    mode_array : the modes to include, each with both signs of m (all)
-
-    Methods that take `times` or `frequencies` also take arrays of parameters. These broadcast to
-    a batch, which `threads` share. A result's shape is the batch's followed by the grid's.
+    Its methods take the binary as keywords, with PyCBC's names and units. Those that take `times`
+    or `frequencies` also take arrays of parameters, which broadcast to a batch. A result's shape
+    is then the batch's, followed by the grid's.
     """
 
     def __init__(self, model: Model) -> None:
@@ -40,63 +57,125 @@ class Surrogate:
 
     @staticmethod
     def load(path: str | bytes | os.PathLike | None = None) -> "Surrogate":
-        """The model that `mlgw train` wrote to `path`, or else the shipped one."""
-        if path is None:
-            return _load(SHIPPED, None)
+        """A shipped model by its approximant's name, or a file that `mlgw train` wrote.
+
+        With no `path`, it is mlgw-SEOBNRv4HM.
+        """
         try:
-            name = os.fsdecode(path)
+            name = DEFAULT if path is None else os.fsdecode(path)
         except TypeError:
             raise ValueError(f"mlgw_model = {path!r} is not a path") from None
+        if shipped := APPROXIMANTS.get(name):
+            return _load(shipped.file, None)
         try:
             status = os.stat(name)  # noqa: PTH116 - pathlib is too slow for every waveform
         except (OSError, ValueError):
-            return Surrogate(read_model(Path(name)))  # which says what is wrong
+            raise ValueError(
+                f"{name} is no model: there is no such file, and the shipped models are "
+                f"{', '.join(APPROXIMANTS)}"
+            ) from None
         return _load(name, (status.st_ino, status.st_size, status.st_mtime_ns))
 
+    @_takes_binary
     def time_series(
-        self, delta_t: float, **binary: Any
+        self, delta_t: float, **binary: Unpack[Binary]
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """(times in seconds, h+, h×) from `f_lower` to the end, band-limited for `delta_t`."""
-        epoch, (plus, cross) = waveforms.time_series(self.model, _complete(binary), delta_t, False)
-        times = np.arange(len(plus), dtype=float)
+        """(times in seconds, h+, h×) of one binary from `f_lower` to the end, band-limited.
+
+        Parameters
+        ----------
+        delta_t : seconds
+            The step between samples.
+        """
+        epoch, pair = sampling.time_series(Polarizations, self.model, _complete(binary), delta_t)
+        times = np.arange(len(pair[0]), dtype=float)
         times *= float(delta_t)
         times += epoch
-        return times, plus, cross
+        return times, *pair
 
-    def td_polarizations(self, times: Any, *, threads: int = 1, **binary: Any) -> Pair:
-        """(h+, h×) of the endless signal at any `times`, in seconds from the merger."""
-        return waveforms.at_times(self.model, _complete(binary), times, False, threads)
+    @_takes_binary
+    def td_polarizations(
+        self, times: ArrayLike, *, threads: int = 1, **binary: Unpack[Binary]
+    ) -> Pair:
+        """(h+, h×) of the endless signal, with no filter.
 
-    def td_modes(self, times: Any, *, threads: int = 1, **binary: Any) -> dict[Mode, np.ndarray]:
-        """The complex h_lm, with both signs of m, at any `times` in seconds from the merger."""
-        return _joined(waveforms.at_times(self.model, _complete(binary), times, True, threads))
+        Parameters
+        ----------
+        times : seconds
+            Any times from the merger, in any order.
+        """
+        return sampling.at_times(Polarizations, self.model, _complete(binary), times, threads)
 
-    def fd_polarizations(self, frequencies: Any, *, threads: int = 1, **binary: Any) -> Pair:
-        """The Fourier transforms of (h+, h×), in 1/Hz, at any `frequencies` in Hz."""
-        return waveforms.at_frequencies(self.model, _complete(binary), frequencies, False, threads)
-
-    def fd_modes(
-        self, frequencies: Any, *, threads: int = 1, **binary: Any
+    @_takes_binary
+    def td_modes(
+        self, times: ArrayLike, *, threads: int = 1, **binary: Unpack[Binary]
     ) -> dict[Mode, np.ndarray]:
-        """The Fourier transforms of h_lm, in 1/Hz. At positive `frequencies`, m < 0 dominates."""
-        complete = _complete(binary)
-        return _joined(waveforms.at_frequencies(self.model, complete, frequencies, True, threads))
+        """The complex h_lm of the endless signal, by (l, m) with both signs of m.
 
-    def duration(self, **binary: Any) -> float:
-        """Seconds from when the first mode asked for passes `f_lower` until the ringdown ends."""
+        Parameters
+        ----------
+        times : seconds
+            Any times from the merger, in any order.
+        """
+        return _joined(sampling.at_times(Modes, self.model, _complete(binary), times, threads))
+
+    @_takes_binary
+    def fd_polarizations(
+        self, frequencies: ArrayLike, *, threads: int = 1, **binary: Unpack[Binary]
+    ) -> Pair:
+        """The Fourier transforms of (h+, h×), in 1/Hz. They are zero below `f_lower`.
+
+        Parameters
+        ----------
+        frequencies : Hz
+            Any frequencies that are not negative, in any order.
+        """
+        return sampling.at_frequencies(
+            Polarizations, self.model, _complete(binary), frequencies, math.inf, threads
+        )
+
+    @_takes_binary
+    def fd_modes(
+        self, frequencies: ArrayLike, *, threads: int = 1, **binary: Unpack[Binary]
+    ) -> dict[Mode, np.ndarray]:
+        """The Fourier transforms of h_lm by (l, m), in 1/Hz. Those with m < 0 are the large ones.
+
+        Parameters
+        ----------
+        frequencies : Hz
+            Any frequencies that are not negative, in any order.
+        """
+        parts = sampling.at_frequencies(
+            Modes, self.model, _complete(binary), frequencies, math.inf, threads
+        )
+        return _joined(parts)
+
+    @_takes_binary
+    def duration(self, **binary: Unpack[Binary]) -> float:
+        """Seconds from when the first mode asked for passes `f_lower` until the ringdown ends.
+
+        Parameters
+        ----------
+        """
         as_number("f_lower", binary.get("f_lower"))
-        request = Request(self.model, _complete(binary), apart=True)
+        request = Polarizations(self.model, _complete(binary))
         request.require_single()
-        omega = 2 * request.binaries[0, OMEGA_LOWER] / max(m for _, m in request.modes or ())
-        knots = self.model.encoding.decode(request.binaries, omega)[0][0]
-        return float(knots[TIME, -1] - passing(knots, omega)[0]) * request.lightest
+        highest_m = request.modes.harmonics[request.modes.selected[-1]]
+        omega = 2 * request.binaries[0]["omega_lower"] / highest_m
+        knots = knots_in(request.decode(request.binaries, omega)[0][0])
+        return float(knots.time[-1] - at_frequency(knots, omega)[0]) * request.least_seconds
 
-    def ringdown_frequency(self, **binary: Any) -> float:
-        """The frequency in Hz at which the model's highest mode rings down."""
-        request = Request(self.model, _complete({**binary, "f_lower": LARGEST, "f_ref": 0.0}))
+    @_takes_binary
+    def ringdown_frequency(self, **binary: Unpack[Binary]) -> float:
+        """The frequency in Hz at which the model's highest mode rings down.
+
+        Parameters
+        ----------
+        """
+        request = Polarizations(self.model, _complete(binary) | {"f_lower": LARGEST, "f_ref": 0.0})
         request.require_single()
-        _, landmarks = self.model.encoding.decode(request.binaries, math.inf)
-        return float(landmarks[0, RINGDOWN]) / (2 * math.pi * request.lightest)
+        marks = Landmarks._make(request.decode(request.binaries, math.inf)[1].item())
+        return marks.ringdown / (2 * math.pi * request.least_seconds)
 
 
 @lru_cache(maxsize=16)
@@ -105,8 +184,8 @@ def _load(path: str | Path, fingerprint: tuple[int, int, int] | None) -> Surroga
     return Surrogate(read_model(Path(path)))
 
 
-def _complete(binary: dict[str, Any]) -> dict[str, Any]:
-    if unknown := binary.keys() - {*NAMES, "mode_array"}:
+def _complete(binary: Mapping[str, Any]) -> dict[str, Any]:
+    if unknown := binary.keys() - DEFAULTS.keys():
         raise ValueError(
             f"{min(unknown)} is not a parameter of the model, which takes "
             f"{', '.join(NAMES)} and mode_array"

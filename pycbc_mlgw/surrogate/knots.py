@@ -1,41 +1,68 @@
-"""A waveform at a few hundred knots.
+"""A waveform at a few hundred knots: what a model gives, and what samples are made from.
 
-Every encoding decodes to one array of knots a binary, with the rows below, in units of the
-total mass M. A mode is h_lm = amplitude × exp(−i m Φ), as in the paper's Eq. 19.
+The signal is a sum of terms A(t) exp(−i m Φ(t)), with one phase Φ, whole numbers m > 0 and slow
+complex amplitudes A (the paper's Eq. 19). Times and frequencies are in units of the total mass M.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import helper
+from .compiled import helper, inlined
 from .pieces import quintic_at, quintics
 
-# Φ and its first two time derivatives, then each mode's real and imaginary amplitude.
-TIME, PHASE, OMEGA, CHIRP, AMPLITUDES = range(5)
-# Columns of the landmarks that come with the knots: when the source starts, when its 22 mode
-# passes f_lower (later only if the source cuts), when it ends, the highest mode's ringing, and
-# the highest MΩ from which a time series may be asked for.
-ORIGIN, CUT, END, RINGDOWN, HIGHEST, LANDMARKS = range(6)
-# Columns of the binaries that an encoding decodes, heavier body first. Frequencies are MΩ.
-DELTA, CHI1, CHI2, OMEGA_LOWER, OMEGA_REF, SECONDS, COLUMNS = range(7)
+#: In an array of knots, so many rows come before the amplitudes.
+ORBIT_ROWS = 4
 # The frequency nears its final value ever more slowly, so only this share of it marks a time.
-LATEST = 0.95
+NEARLY_FINAL = 0.95
+
+
+class Knots(NamedTuple):
+    """One binary's knots, as views of the rows of one array. Get them from `knots_in`."""
+
+    time: np.ndarray
+    phase: np.ndarray  #: Φ
+    omega: np.ndarray  #: Ω = dΦ/dt
+    chirp: np.ndarray  #: dΩ/dt
+    amplitudes: np.ndarray  #: (2 × terms, knots): each term's real part, then its imaginary part
+
+
+class Landmarks(NamedTuple):
+    """What a time series must know of a binary, besides its knots."""
+
+    earliest: float  #: the first time that the knots cover
+    start: float  #: when the source begins its series
+    cut: float  #: when the part that it returns begins: later only if it cuts its series
+    end: float  #: the time of its last sample
+    ringdown: float  #: Mω at which the highest mode rings down
+    highest_lower: float  #: the highest MΩ from which a time series may be asked for
+
+
+#: The same fields, for an array with a record a binary.
+LANDMARKS = np.dtype([(name, float) for name in Landmarks._fields])
+
+
+@inlined
+def knots_in(rows: np.ndarray) -> Knots:
+    """Name the `rows` of one binary's (ORBIT_ROWS + 2 × terms, knots) array."""
+    return Knots(rows[0], rows[1], rows[2], rows[3], rows[ORBIT_ROWS:])
 
 
 @helper
-def passing(knots: np.ndarray, omega: float) -> tuple[float, float]:
-    """(t, Φ) at which the orbital frequency first passes `omega`, or nearly its final value."""
-    return crossing(knots, min(omega, LATEST * knots[OMEGA, -1]))
+def at_frequency(knots: Knots, omega: float) -> tuple[float, float]:
+    """(t, Φ) at which Ω first reaches `omega`, or nearly its final value if that is lower."""
+    return first_crossing(knots, min(omega, NEARLY_FINAL * knots.omega[-1]))
 
 
 @helper
-def crossing(knots: np.ndarray, omega: float) -> tuple[float, float]:
-    """(t, Φ) at which the orbital frequency first passes `omega`, or else in the last piece."""
+def first_crossing(knots: Knots, omega: float) -> tuple[float, float]:
+    """(t, Φ) at which Ω first reaches `omega`. If it never does, they lie in the last piece."""
     k = 0
-    while k < knots.shape[1] - 2 and knots[OMEGA, k + 1] < omega:
+    while k < len(knots.time) - 2 and knots.omega[k + 1] < omega:
         k += 1
     ends = slice(k, k + 2)
-    c = quintics(knots[TIME][ends], knots[PHASE][ends], knots[OMEGA][ends], knots[CHIRP][ends])
-    low, high = 0.0, knots[TIME, k + 1] - knots[TIME, k]
+    c = quintics(knots.time[ends], knots.phase[ends], knots.omega[ends], knots.chirp[ends])
+    low, high = 0.0, knots.time[k + 1] - knots.time[k]
     for _ in range(48):
         d = 0.5 * (low + high)
         rate = c[1, 0] + d * (2 * c[2, 0] + d * (3 * c[3, 0] + d * (4 * c[4, 0] + d * 5 * c[5, 0])))
@@ -43,4 +70,4 @@ def crossing(knots: np.ndarray, omega: float) -> tuple[float, float]:
             low = d
         else:
             high = d
-    return knots[TIME, k] + d, quintic_at(c, 0, d)
+    return knots.time[k] + d, quintic_at(c, 0, d)

@@ -108,13 +108,13 @@ def fill_points(
 
 
 @inlined
-def stretch(
+def next_piece(
     x: np.ndarray, knot: int, points: np.ndarray, start: int, count: int
 ) -> tuple[int, int, int]:
     """The piece from `knot` on that holds points[start], and where its points stop.
 
     The stop is also given rounded up to whole vectors, which are quicker than a remainder. So
-    arrays need LANES spare places, and the next stretch overwrites the excess.
+    arrays need LANES spare places, and the next piece overwrites the excess.
     """
     k, last, stop = np.int64(knot), len(x) - 2, count
     while k < last and x[k + 1] <= points[start]:

@@ -1,15 +1,20 @@
 """A caller's binary or batch once it is checked, and the shapes in which results go back."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from operator import itemgetter
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from .harmonics import Mode, parse_modes
-from .model_file import Model
-from .parameters import NAMES, tabulate
+from .binary.modes import Mode
+from .binary.parameters import NAMES, tabulate
+from .model.trained import Model
+from .waveform.projection import mode_weights, polarization_weights
+
+Pair = tuple[np.ndarray, np.ndarray]
+Result = TypeVar("Result")
 
 # For one call, whatever its mix of length and batch: 2 GB of real polarizations.
 MAX_SAMPLES = 2**27 + 1
@@ -20,34 +25,41 @@ CHUNK = 64
 _values = itemgetter(*NAMES)
 
 
-class Request:
-    """`binary` has every one of NAMES. With `apart`, modes are wanted and not polarizations.
+class Request(ABC, Generic[Result]):
+    """Checked binaries, and the weights that make a Result of their terms.
 
-    It is refused if, with `length` samples a binary, it would pass the limits.
+    `binary` has every one of NAMES. It is refused if, with `length` samples a binary on the `grid`
+    of that name, it would pass the limits.
     """
 
-    __slots__ = ("binaries", "lightest", "model", "modes", "pairs", "shape", "weights")
+    __slots__ = ("binaries", "least_seconds", "model", "modes", "pairs", "shape", "weights")
 
     def __init__(
-        self,
-        model: Model,
-        binary: dict[str, Any],
-        apart: bool = False,
-        length: int = 1,
-        grid: str = "",
+        self, model: Model, binary: Mapping[str, Any], length: int = 1, grid: str = ""
     ) -> None:
-        selected = _select(model, binary.get("mode_array"))
-        self.model, self.pairs = model, 2 * len(selected) if apart else 1
+        self.model, self.modes = model, model.select(binary.get("mode_array"))
+        self.pairs = self._count_pairs()
         self.require_room(length, "these {}", grid)
         most = min(MAX_BATCH, MAX_SAMPLES // (self.pairs * length or 1))
         table, self.shape = tabulate(_values(binary), most)
-        self.modes = [model.modes[index] for index in selected] if apart else None
-        self.binaries, self.weights, self.lightest = model.domain.convert(
-            table, model.mode_table, selected, apart
-        )
+        self.binaries, self.least_seconds = model.domain.convert(table)
+        self.weights = self._weigh(self.binaries, self.modes.terms, self.modes.selected)
+
+    @abstractmethod
+    def _count_pairs(self) -> int:
+        """How many pairs of series the result has."""
+
+    @staticmethod
+    @abstractmethod
+    def _weigh(binaries: np.ndarray, terms: np.ndarray, selected: np.ndarray) -> np.ndarray:
+        """One of the functions of `projection`."""
+
+    @abstractmethod
+    def result(self, out: np.ndarray, grid_shape: tuple[int, ...]) -> Result:
+        """What the caller gets, once the array from `allocate` is filled."""
 
     def require_room(self, length: int, cause: str, *values: object) -> None:
-        """`cause` is formatted with `values` only for the error, which saves time."""
+        """Refuse too many samples. `cause` is formatted with `values` only then, to save time."""
         if (samples := self.pairs * length) > MAX_SAMPLES:
             raise ValueError(
                 f"{cause.format(*values)} would take {samples:.3g} samples, above the limit of "
@@ -55,12 +67,17 @@ class Request:
             )
 
     def require_single(self) -> None:
+        """Refuse a batch."""
         if self.shape:
             raise ValueError(f"the parameters have shape {self.shape}, but must be numbers here")
 
     def allocate(self, length: int, dtype: type) -> np.ndarray:
-        """Room for the result: (pairs, 2, binaries, length)."""
+        """Room for the series that are worked out: (pairs, 2, binaries, length)."""
         return np.empty((self.weights.shape[1], 2, len(self.binaries), length), dtype)
+
+    def decode(self, binaries: np.ndarray, lowest_omega: float) -> tuple[np.ndarray, np.ndarray]:
+        """The knots of some of our `binaries`, back to MΩ = `lowest_omega`, and their landmarks."""
+        return self.model.encoding.decode(binaries, lowest_omega, len(self.modes.harmonics))
 
     def in_chunks(self, work: Callable[[int, np.ndarray, np.ndarray], None], threads: int) -> None:
         """Call `work` with each chunk's first row, binaries and weights."""
@@ -72,7 +89,7 @@ class Request:
         threads = min(threads, max(size, 1))
 
         def share(thread: int) -> None:
-            # One stretch of rows each, so that no two threads touch the same fresh page.
+            # Consecutive rows each, so that no two threads touch the same fresh page.
             first, stop = thread * size // threads, (thread + 1) * size // threads
             for row in range(first, stop, CHUNK):
                 rows = slice(row, min(row + CHUNK, stop))
@@ -84,29 +101,40 @@ class Request:
             share(0)
             list(others)
 
-    def unpack(self, out: np.ndarray, shape: tuple[int, ...] | None = None) -> Any:
-        """(h+, h×), or {(l, m): (real part, imaginary part)} with both signs of m."""
-        if self.modes is None and shape is None:
+
+class Polarizations(Request[Pair]):
+    """A request for (h+, h×)."""
+
+    __slots__ = ()
+    _weigh = staticmethod(polarization_weights)
+
+    def _count_pairs(self) -> int:
+        return 1
+
+    def result(self, out: np.ndarray, grid_shape: tuple[int, ...]) -> Pair:
+        """(h+, h×), each with the batch's shape followed by the grid's."""
+        if not self.shape and len(grid_shape) == 1:
             return out[0, 0, 0], out[0, 1, 0]
-        out = out.reshape(len(out), 2, *self.shape, *(out.shape[-1:] if shape is None else shape))
-        if self.modes is None:
-            return out[0, 0], out[0, 1]
-        signs = np.array([((-1.0) ** l, -((-1.0) ** l)) for l, _ in self.modes])
+        out = out.reshape(2, *self.shape, *grid_shape)
+        return out[0], out[1]
+
+
+class Modes(Request[dict[Mode, Pair]]):
+    """A request for each mode's real and imaginary part, or their transforms."""
+
+    __slots__ = ()
+    _weigh = staticmethod(mode_weights)
+
+    def _count_pairs(self) -> int:
+        return 2 * len(self.modes.selected)
+
+    def result(self, out: np.ndarray, grid_shape: tuple[int, ...]) -> dict[Mode, Pair]:
+        """{(l, m): (real part, imaginary part)}, with both signs of m."""
+        out = out.reshape(len(out), 2, *self.shape, *grid_shape)
+        terms = self.modes.terms[self.modes.selected].tolist()
+        signs = np.array([(mirror, -mirror) for _, _, mirror in terms])
         mirrors = out * signs.reshape(-1, 2, *[1] * (out.ndim - 2))
-        parts: dict[Mode, tuple[np.ndarray, np.ndarray]] = {}
-        for (l, m), pair, mirror in zip(self.modes, out, mirrors, strict=True):
-            parts[l, m], parts[l, -m] = tuple(pair), tuple(mirror)
+        parts: dict[Mode, Pair] = {}
+        for (l, m, _), pair, mirrored in zip(terms, out, mirrors, strict=True):
+            parts[l, m], parts[l, -m] = tuple(pair), tuple(mirrored)
         return parts
-
-
-def _select(model: Model, mode_array: Any) -> np.ndarray:
-    """Indices of the modes asked for. An empty list asks for all, as in PyCBC's ini files."""
-    if mode_array is None:
-        return model.mode_indices
-    wanted = {(l, abs(m)) for l, m in parse_modes(mode_array)}
-    if unknown := wanted.difference(model.modes):
-        raise ValueError(
-            f"mode_array has {min(unknown)}, but the model's modes are "
-            f"{', '.join(map(str, model.modes))}"
-        )
-    return np.array([i for i, mode in enumerate(model.modes) if mode in wanted or not wanted])

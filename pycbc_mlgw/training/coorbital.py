@@ -5,55 +5,63 @@ from dataclasses import replace
 import numpy as np
 from tqdm import tqdm
 
-from ..surrogate.coorbital import PER_MODE, Coorbital
-from ..surrogate.regression import Regression
+from ..sources import find_source
+from ..surrogate.binary.modes import Mode
+from ..surrogate.model.coorbital import Coorbital, value_counts
+from ..surrogate.model.floors import describe_mode
+from ..surrogate.model.regression import Regression
 from . import problems, start
 from .dataset import DataSet
 from .fitting import Solver
 from .recipe import CoorbitalRecipe
 from .reduction import reduce_inspirals, reduce_mergers
-from .sources import Mode, find_source
+from .regression import RegressionProblem
 from .table import Table
 
 
 def train_coorbital(recipe: CoorbitalRecipe, data: DataSet, solver: Solver) -> Coorbital:
+    """Each stage learns what the earlier ones leave."""
+    source, modes = find_source(recipe.approximant), recipe.modes
     runs, series = reduced_runs(recipe, data, solver)
-    arrays = solver.solve(
-        {
-            "merger": problems.merger_problem(recipe, runs),
-            "landmarks": problems.landmarks_problem(recipe, runs),
-            **{_name("turn", lm): problems.turn_problem(recipe, runs, lm) for lm in recipe.modes},
+    first = {_name("rotation", lm): problems.rotation_problem(recipe, runs, lm) for lm in modes}
+    first["landmarks"] = problems.landmarks_problem(recipe, runs)
+    solved = solve_regressions(solver, first)
+    second = {"merger": problems.merger_problem(recipe, runs)} | {
+        _name("mode", lm): problems.mode_problem(recipe, runs, lm, solved[_name("rotation", lm)])
+        for lm in modes
+    }
+    solved |= solve_regressions(solver, second)
+
+    regressions = {"inspiral": series, "merger": solved["merger"], "landmarks": solved["landmarks"]}
+    for index, mode in enumerate(modes):
+        regressions |= {
+            f"{kind}{index}": solved[_name(kind, mode)] for kind in ("mode", "rotation")
         }
-    )
-    arrays |= solver.solve(
-        {
-            _name("mode", lm): problems.mode_problem(recipe, runs, lm, arrays[_name("turn", lm)])
-            for lm in recipe.modes
-        }
-    )
-    solved = {name: Regression.from_arrays(each) for name, each in arrays.items()}
-    per_mode = [solved[_name(kind, mode)] for mode in recipe.modes for kind in PER_MODE]
-    source = find_source(recipe.approximant)
-    encoding = Coorbital(
-        (series, solved["merger"], solved["landmarks"], start.NO_OFFSET, *per_mode),
-        np.array([m for _, m in recipe.modes]),
-        np.array([source.floors.get(mode, 0.0) for mode in recipe.modes]),
-        np.array([recipe.domain.max_delta, recipe.domain.max_spin, min(source.highest_start, 1.0)]),
-    )
+    offsets = value_counts(recipe.geometry, len(modes))["start"]
+    regressions["start"] = Regression((), np.zeros((1, 1, 1)), np.zeros((1, offsets)))
+    described = np.array([describe_mode(m, source.floors.get((l, m))) for l, m in modes])
+    latest_start = min(source.latest_start, 1.0)
+    encoding = Coorbital(recipe.geometry, recipe.domain, described, latest_start, regressions)
     if not source.own_start:
         return encoding
-    offsets = start.fit_start(tqdm(data, "starts", unit=" runs"), recipe, encoding, solver)
-    return replace(encoding, regressions=(*encoding.regressions[:3], offsets, *per_mode))
+    fitted = start.fit_start(tqdm(data, "starts", unit=" runs"), recipe, encoding, solver)
+    return replace(encoding, regressions=regressions | {"start": fitted})
 
 
 def reduced_runs(
     recipe: CoorbitalRecipe, data: DataSet, solver: Solver
 ) -> tuple[Table, Regression]:
     """The runs' mergers, and the inspiral's regression that they are joined to."""
-    long = reduce_inspirals(tqdm(data, "inspirals", unit=" runs"), recipe.modes)
-    solved = solver.solve({"inspiral": problems.inspiral_problem(recipe, long)})
-    series = Regression.from_arrays(solved["inspiral"])
+    long = reduce_inspirals(tqdm(data, "inspirals", unit=" runs"), recipe)
+    (series,) = solve_regressions(
+        solver, {"inspiral": problems.inspiral_problem(recipe, long)}
+    ).values()
     return reduce_mergers(tqdm(data, "mergers", unit=" runs"), recipe, long, series), series
+
+
+def solve_regressions(solver: Solver, named: dict[str, RegressionProblem]) -> dict[str, Regression]:
+    """The regression that solves each of the `named` problems."""
+    return {name: Regression.from_arrays(each) for name, each in solver.solve(named).items()}
 
 
 def _name(kind: str, mode: Mode) -> str:

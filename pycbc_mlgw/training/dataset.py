@@ -12,13 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..code_version import code_version
 from ..files import cache_folder, digest
 from ..parallel import Runner
+from ..sources import find_source
+from ..surrogate.binary.modes import Mode
 from .recipe import Recipe
 from .runs import Run, make_run
 from .sampling import sample_group
 from .shards import Failure, is_whole, read_failures, read_points, read_runs, write_shard
-from .sources import Mode, find_source
 
 RUNS_PER_SHARD = 32
 # Generation stops once more than this share of the runs, and more than a few, have failed.
@@ -59,7 +61,9 @@ class DataSet:
 
 
 def default_folder(recipe: Recipe) -> Path:
-    return cache_folder() / "data" / recipe.approximant.replace(":", ".")
+    """The recipe's folder in the cache. It changes with the code that makes a run."""
+    code = code_version(find_source(recipe.approximant).module, Run.__module__)
+    return cache_folder() / "data" / recipe.approximant.replace(":", ".") / code
 
 
 def plan_shards(recipe: Recipe, folder: Path) -> dict[Path, np.ndarray]:

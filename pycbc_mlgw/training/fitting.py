@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from .. import __version__
+from ..code_version import code_version
 from ..files import cache_arrays, cache_folder, digest, is_cached
 from ..parallel import Runner
 
@@ -15,23 +15,27 @@ Arrays = dict[str, np.ndarray]
 
 
 class Problem(Protocol):
+    """A regression to fit. It holds its data."""
+
     def solve(self) -> Arrays:
         """The solution, with the "losses" of `networks.Trained` if it has a network."""
 
     @property
-    def has_network(self) -> bool: ...
+    def has_network(self) -> bool:
+        """Whether it is slow enough to be worth a worker and a place in the cache."""
 
 
 @dataclass
 class Solver:
-    """Trains networks on `runner`. Keeps solutions in the cache, under their problems' digests."""
+    """Trains networks on `runner`. Keeps each solution in the cache, by its `solution_key`."""
 
     runner: Runner
     losses: Arrays = field(default_factory=dict)
 
     def solve(self, problems: Mapping[str, Problem]) -> dict[str, Arrays]:
+        """The solution of each of the `problems`, by name."""
         paths = {
-            name: cache_folder() / "networks" / __version__ / f"{name}-{digest(problem)}.npz"
+            name: cache_folder() / "networks" / f"{name}-{solution_key(problem)}.npz"
             for name, problem in problems.items()
             if problem.has_network
         }
@@ -44,6 +48,11 @@ class Solver:
             if "losses" in solutions[name]:
                 self.losses[name] = solutions[name].pop("losses")
         return solutions
+
+
+def solution_key(problem: Problem) -> str:
+    """A name that changes with the `problem`, and with the code and libraries that solve it."""
+    return digest(problem, code_version(type(problem).__module__, libraries=("keras", "scipy")))
 
 
 def _solve(job: tuple[Path, Problem]) -> Arrays:

@@ -23,19 +23,21 @@ JUDGED = 2**14  # the most rows that a reported loss is taken over
 
 @dataclass(frozen=True)
 class Trained:
+    """A network, and how its loss fell."""
+
     layers: list[np.ndarray]  #: each (inputs + 1, outputs) with the bias last, on the raw inputs
     losses: np.ndarray  #: (about REPORTS, 3): the step, the training loss and the held-out loss
 
 
 def smooth_ramp(x: tf.Tensor) -> tf.Tensor:
-    """`surrogate.regression.activation`, for tensors."""
+    """`surrogate.model.network.smooth_ramp`, for tensors."""
     return x * (0.5 + 0.5 * x * tf.math.rsqrt(4.0 + x * x))
 
 
-class _TurnedNadam:
+class _RotatedNadam:
     """Nadam along the principal axes of each weight matrix's gradients (arXiv:2409.11321).
 
-    On smooth targets it ends several times closer. Until `turn` is called, it is plain Nadam.
+    On smooth targets it ends several times closer. Until `rotate` is called, it is plain Nadam.
     """
 
     def __init__(self, weights: list[keras.Variable], schedule: object) -> None:
@@ -46,29 +48,30 @@ class _TurnedNadam:
         self.spreads = [[tf.Variable(tf.zeros((size, size))) for size in shape] for shape in shapes]
         self.nadam = keras.optimizers.Nadam(schedule, beta_1=0.95, beta_2=0.99, epsilon=1e-9)
         self.nadam.build(self.steps)
-        self.turn = tf.function(self._turn)
+        self.rotate = tf.function(self._rotate)
 
     def apply(self, gradients: list[tf.Tensor]) -> None:
-        turned = []
+        """Take one step."""
+        rotated = []
         for gradient, step, (left, right), (rows, columns) in zip(
             gradients, self.steps, self.axes, self.spreads, strict=True
         ):
             matrix = tf.reshape(gradient, step.shape)
             rows.assign(0.99 * rows + tf.matmul(matrix, matrix, transpose_b=True))
             columns.assign(0.99 * columns + tf.matmul(matrix, matrix, transpose_a=True))
-            turned.append(tf.matmul(left, matrix, transpose_a=True) @ right)
+            rotated.append(tf.matmul(left, matrix, transpose_a=True) @ right)
             step.assign(tf.zeros(step.shape))
-        self.nadam.apply(turned, self.steps)
+        self.nadam.apply(rotated, self.steps)
         for weight, step, (left, right) in zip(self.weights, self.steps, self.axes, strict=True):
             change = tf.matmul(left @ step.value, right, transpose_b=True)
             weight.assign_add(tf.reshape(change, weight.shape))
 
-    def _turn(self) -> None:
+    def _rotate(self) -> None:
         """One power iteration, so that the axes move smoothly and Nadam's moments stay of use."""
         for axes, spread in zip(chain(*self.axes), chain(*self.spreads), strict=True):
             scaled = spread / (tf.linalg.trace(spread) + 1e-30)
-            turned, triangle = tf.linalg.qr(scaled @ axes + 1e-7 * axes)
-            axes.assign(turned * tf.where(tf.linalg.diag_part(triangle) < 0, -1.0, 1.0))
+            rotated, triangle = tf.linalg.qr(scaled @ axes + 1e-7 * axes)
+            axes.assign(rotated * tf.where(tf.linalg.diag_part(triangle) < 0, -1.0, 1.0))
 
 
 def train(
@@ -101,7 +104,7 @@ def train(
     schedule = keras.optimizers.schedules.CosineDecay(
         0.0, settings.steps, 1e-3, warmup_target=settings.learning_rate, warmup_steps=200
     )
-    optimizer = _TurnedNadam(variables, schedule)
+    optimizer = _RotatedNadam(variables, schedule)
     data = [
         tf.constant(a, tf.float32) for a in ((inputs - centre) / spread, gates, linear, targets)
     ]
@@ -125,7 +128,7 @@ def train(
     for done in range(1, rounds + 1):
         run(tf.constant(rng.choice(used, (ROUND, settings.batch_size)), tf.int32))
         if settings.precondition:
-            optimizer.turn()
+            optimizer.rotate()
         if (rounds - done) % max(rounds // REPORTS, 1) == 0:
             losses.append(
                 (done * ROUND, *(float(loss(rows[:JUDGED])) for rows in (used, held_out)))

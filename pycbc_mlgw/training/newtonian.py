@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import sph_harm_y
 
-from ..surrogate.harmonics import Mode
+from ..surrogate.binary.modes import Mode
 
 
 def newtonian(mode: Mode, delta: float) -> tuple[complex, int]:

@@ -7,14 +7,15 @@ import scipy.linalg
 from scipy.interpolate import CubicSpline, make_lsq_spline
 from tqdm import tqdm
 
-from ..surrogate.paper import FEATURES, AmplitudePhase, augment, forward
-from ..surrogate.regression import stored_layers
+from ..sources import find_source
+from ..surrogate.binary.modes import Mode
+from ..surrogate.model.network import stored_layers
+from ..surrogate.model.paper import FEATURES, AmplitudePhase, augment, outputs
 from . import representation
 from .dataset import DataSet
 from .fitting import Arrays, Solver
 from .recipe import Grid, PaperNetwork, PaperRecipe
 from .runs import Run
-from .sources import Mode, find_source
 from .table import Table
 
 # The grid ends this long (in M) after the peak, while every mode still rings.
@@ -32,6 +33,7 @@ class PaperProblem:
     has_network = True
 
     def solve(self) -> Arrays:
+        """The network's layers, its features and its losses."""
         from .networks import train
 
         features = np.array([FEATURES.index(name) for name in self.settings.features], dtype=int)
@@ -54,18 +56,19 @@ class PaperProblem:
     def residual(self, solution: Arrays, settings: PaperNetwork) -> "PaperProblem":
         """The problem of what `solution` gets wrong."""
         inputs = augment(self.theta, solution["features"][1:], solution["features"][0])
-        left_over = self.targets - forward(stored_layers(solution, ""), inputs)
+        left_over = self.targets - outputs(stored_layers(solution, ""), inputs)
         return replace(self, targets=left_over, settings=settings)
 
 
 def train_paper(recipe: PaperRecipe, data: DataSet, solver: Solver) -> AmplitudePhase:
-    dominant, knots = recipe.modes.index((2, 2)), _knot_times(recipe.grid)
+    """Each mode's PCA and four networks."""
+    dominant, knots = recipe.modes.index((2, 2)), _knot_times(recipe)
     arrays = {
         "times": knots,
         "harmonics": np.array(recipe.modes)[:, 1],
         "dominant": np.array([dominant]),
     }
-    if np.isfinite(latest := find_source(recipe.approximant).highest_start):
+    if np.isfinite(latest := find_source(recipe.approximant).latest_start):
         arrays["highest_start"] = np.array([latest])
     problems: dict[str, PaperProblem] = {}
     names: dict[str, str] = {}
@@ -86,7 +89,7 @@ def train_paper(recipe: PaperRecipe, data: DataSet, solver: Solver) -> Amplitude
     )
     for name, solution in solved.items():
         arrays |= {f"{names[name]}.{key}": array for key, array in solution.items()}
-    return AmplitudePhase(arrays)
+    return AmplitudePhase(recipe.geometry, arrays)
 
 
 def mode_problems(
@@ -103,7 +106,7 @@ def mode_problems(
     targets = {"amplitude": amplitude, "phase01": phase[:, :2], "phase2345": phase[:, 2:]}
 
     # A smooth spline through the grid gives the derivatives that the core's knots need.
-    knots = _knot_times(grid)
+    knots = _knot_times(recipe)
     breaks = np.pad(np.concatenate([knots[:1], knots[2:-2:2], knots[-1:]]), 5, mode="edge")
     spline = make_lsq_spline(times, phase_basis, breaks, k=5, axis=1)
     bases = {
@@ -123,9 +126,10 @@ def grid_times(grid: Grid) -> np.ndarray:
     return np.clip(np.sign(even) * np.abs(even) ** (1 / grid.alpha), -grid.length, RINGDOWN)
 
 
-def _knot_times(grid: Grid) -> np.ndarray:
+def _knot_times(recipe: PaperRecipe) -> np.ndarray:
     """The default encoding's spacing before the peak, and as many knots as it has after."""
-    late = representation.merger_times(representation.USUAL_DURATION)
+    grid = recipe.grid
+    late = representation.merger_times(recipe.geometry, representation.USUAL_DURATION)
     late = np.where(late > 0, late * RINGDOWN / late[-1], late)
     count = int(np.log(grid.length / -late[0]) / np.log(1.07)) + 2
     return np.concatenate([-np.geomspace(grid.length, -late[0], count)[:-1], late])

@@ -7,14 +7,13 @@ import numpy as np
 
 from ..parallel import Runner
 from ..plotting import figure, save_figure
-from ..surrogate.model_file import Model
-from ..surrogate.parameters import Domain
+from ..sources import find_source
+from ..surrogate.model.trained import Model
 from .coorbital import train_coorbital
 from .dataset import DataSet
 from .fitting import Arrays, Solver
 from .paper import train_paper
 from .recipe import CoorbitalRecipe, PaperRecipe, recipe_text
-from .sources import find_source
 
 
 def train(
@@ -25,7 +24,8 @@ def train(
     model = Model(
         recipe.approximant,
         tuple(recipe.modes),
-        Domain(recipe.domain.max_mass_ratio, recipe.domain.max_spin),
+        tuple(recipe.default_modes),
+        recipe.domain,
         train_paper(recipe, data, solver)
         if isinstance(recipe, PaperRecipe)
         else train_coorbital(recipe, data, solver),
@@ -43,6 +43,7 @@ def train(
 
 
 def plot_losses(losses: Arrays, path: Path) -> None:
+    """Draw each network's training and held-out loss."""
     columns = max(min(len(losses), 5), 1)
     rows = max(-(-len(losses) // columns), 1)
     page = figure(2.8 * columns, 2.4 * rows)

@@ -6,12 +6,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from ..approximants import MODELS
 from ..files import read_text
-from ..surrogate.features import DEGREES
-from ..surrogate.harmonics import MAX_L, Mode
-from .sources import find_source
+from ..sources import find_source
+from ..surrogate.binary.domain import Domain
+from ..surrogate.binary.modes import Mode
+from ..surrogate.model.geometry import Geometry
+from ..surrogate.waveform.projection import MAX_L
 
-BUILT_IN = Path(__file__).parents[1] / "models"
+#: The built-in recipes by name.
+BUILT_IN = {path.stem: path for path in sorted(MODELS.glob("*.toml"))}
 # The inspiral's series is learned from runs that start no later than this.
 LATEST_LONG_START = 0.22
 RUNS_PER_TERM = 2
@@ -23,16 +27,9 @@ Feature = Literal["chirp_mass", "eta", "log_q", "chi_eff"]
 
 
 class Section(BaseModel):
+    """A table of a recipe. A key that it does not know is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Domain(Section):
-    max_mass_ratio: float = Field(gt=1, le=1000, strict=True)
-    max_spin: float = Field(gt=0, le=1, strict=True)
-
-    @property
-    def max_delta(self) -> float:
-        return (self.max_mass_ratio - 1) / (self.max_mass_ratio + 1)
 
 
 class Group(Section):
@@ -57,6 +54,8 @@ class Group(Section):
 
 
 class Network(Section):
+    """A network's size, and how it is trained."""
+
     layers: int = Field(default=3, ge=0, le=16, strict=True)
     units: Count = Field(default=48, le=1024)
     steps: int = Field(default=20000, ge=500, strict=True)
@@ -69,10 +68,12 @@ class Fit(Network):
     """A regression: so many principal `components` from polynomial `terms` and a network."""
 
     components: Count = Field(default=16, le=256)
-    terms: Count = Field(default=20, le=len(DEGREES))
+    terms: Count = 20
 
 
 class ModeFit(Fit):
+    """A regression for each mode."""
+
     per_mode: dict[Annotated[str, Field(pattern=r"^[2-8][1-8]$")], Fit] = {}
 
     def of(self, mode: Mode) -> Fit:
@@ -82,15 +83,19 @@ class ModeFit(Fit):
 
 
 class CoorbitalNetworks(Section):
+    """The regressions of the default encoding."""
+
     inspiral: Fit
     merger: Fit
     landmarks: Fit
-    turn: ModeFit
+    rotation: ModeFit
     mode: ModeFit
     start: Network = Network(layers=0)
 
 
 class PaperNetwork(Network):
+    """A row of the paper's Table 1."""
+
     layers: int = Field(default=1, ge=1, le=16, strict=True)
     precondition: bool = Field(default=False, strict=True)
     features: list[Feature] = []
@@ -98,6 +103,8 @@ class PaperNetwork(Network):
 
 
 class PaperNetworks(Section):
+    """The four networks that each mode has in the paper."""
+
     amplitude: PaperNetwork
     phase01: PaperNetwork
     phase2345: PaperNetwork
@@ -115,6 +122,8 @@ class Grid(Section):
 
 
 class Validation(Section):
+    """The test set on which a new model is measured."""
+
     set: Literal[
         "paper", "wide", "symmetric", "long", "stellar", "heavy", "short", "frequency"
     ] = "wide"  # fmt: skip
@@ -122,13 +131,21 @@ class Validation(Section):
 
 
 class Recipe(Section):
+    """What both representations need. docs/training.md explains each key."""
+
     approximant: str
     modes: list[tuple[Count, Count]]
     seed: int = Field(ge=0, lt=2**31, strict=True)
     step: Positive = Field(le=2)
     domain: Domain
+    geometry: Geometry
     runs: dict[Annotated[str, Field(pattern=r"^\w{1,32}$")], Group] = Field(min_length=1)
     validation: Validation
+
+    @property
+    def default_modes(self) -> list[Mode]:
+        """Those that a call gives unless it names others."""
+        return self.modes
 
     @field_validator("approximant")
     @classmethod
@@ -158,6 +175,8 @@ class Recipe(Section):
 
 
 class CoorbitalRecipe(Recipe):
+    """A recipe for the default encoding."""
+
     representation: Literal["coorbital"]
     networks: CoorbitalNetworks
 
@@ -171,56 +190,77 @@ class CoorbitalRecipe(Recipe):
             )
         for name, network in networks:
             runs = long if name == "inspiral" else sum(group.size for group in groups)
-            if isinstance(network, Fit) and runs < RUNS_PER_TERM * network.terms:
-                raise ValueError(
-                    f"networks.{name}.terms = {network.terms} is too many for {runs} runs"
-                )
+            most = min(runs // RUNS_PER_TERM, len(self.geometry.degrees))
+            for fit in map(network.of, self.modes) if isinstance(network, ModeFit) else [network]:
+                if isinstance(fit, Fit) and fit.terms > most:
+                    raise ValueError(
+                        f"networks.{name}.terms = {fit.terms} is too many: "
+                        f"{runs} runs and this geometry allow {most}"
+                    )
         return self
 
 
 class PaperRecipe(Recipe):
+    """A recipe for the paper's encoding."""
+
     representation: Literal["paper"]
     grid: Grid
     networks: PaperNetworks
 
 
 def load_recipe(name: str | Path) -> CoorbitalRecipe | PaperRecipe:
-    """A built-in recipe by name, or a file.
-
-    What it leaves out, at the top level or among `networks`, is taken from `default`, or from
-    `paper` if that is its representation.
-    """
-    built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
-    path = built_in.get(str(name), Path(name))
+    """A built-in recipe by name, or a file, with all that it inherits."""
+    path = BUILT_IN.get(str(name), Path(name))
     if not path.is_file():
-        raise ValueError(f"recipe {name} is neither a file nor one of {', '.join(built_in)}")
+        raise ValueError(f"recipe {name} is neither a file nor one of {', '.join(BUILT_IN)}")
     given = _read(path)
-    if "approximant" not in given:
+    if "approximant" not in given and "base" not in given:
         raise ValueError(f"recipe {path} names no approximant")
-    is_paper = given.get("representation") == "paper"
-    base = _read(built_in["paper" if is_paper else "default"])
-    if isinstance(own_networks := given.get("networks", {}), dict):
-        given["networks"] = base["networks"] | own_networks
-    if "domain" in given:  # groups that fill a corner of the base's domain may lie outside this
-        base["runs"] = {
-            k: group for k, group in base["runs"].items() if not {"q", "chi1", "chi2"} & {*group}
-        }
+    base = _inherited(given, path)
+    settings = _merged(base, given)
     try:
-        recipe = (PaperRecipe if is_paper else CoorbitalRecipe)(**base | given)
+        kind = PaperRecipe if settings["representation"] == "paper" else CoorbitalRecipe
+        recipe = kind(**settings)
     except ValidationError as error:
         raise ValueError(f"recipe {path}: {'; '.join(map(_describe, error.errors()))}") from None
     # A mode that the base sets apart may be left out, but one that the user does is a slip.
     modes = {f"{l}{m}" for l, m in recipe.modes}
-    for name, network in own_networks.items():
-        if (
-            unused := network.get("per_mode", {}).keys()
-            - modes
-            - base["networks"][name].get("per_mode", {}).keys()
-        ):
+    for key, network in given.get("networks", {}).items():
+        allowed = modes.union(base["networks"].get(key, {}).get("per_mode", {}))
+        if unused := network.get("per_mode", {}).keys() - allowed:
             raise ValueError(
-                f"recipe {path}: networks.{name}.per_mode.{min(unused)} is not among the modes"
+                f"recipe {path}: networks.{key}.per_mode.{min(unused)} is not among the modes"
             )
     return recipe
+
+
+def _inherited(given: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The complete settings of the built-in recipe that the `given` ones start from.
+
+    Unless they name one, it is one that no release changes, so that a recipe keeps its meaning.
+    """
+    name = str(given.get("base", "paper" if given.get("representation") == "paper" else "base"))
+    if name not in BUILT_IN:
+        raise ValueError(f"recipe {path}: base = {name!r} is not one of {', '.join(BUILT_IN)}")
+    base = _read(BUILT_IN[name])
+    return base if name == "base" else _merged(_inherited(base, BUILT_IN[name]), base)
+
+
+def _merged(base: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    settings = base | given
+    settings.pop("base", None)
+    alike = settings["representation"] == base["representation"]
+    for table in ("geometry", "networks") if alike else ("geometry",):
+        if isinstance(settings[table], dict):
+            settings[table] = base[table] | settings[table]
+    if "domain" in given and "runs" not in given:
+        # Groups that fill a corner of the base's domain may lie outside this one.
+        settings["runs"] = {
+            name: group
+            for name, group in base["runs"].items()
+            if not {"q", "chi1", "chi2"} & {*group}
+        }
+    return settings
 
 
 def recipe_text(recipe: Recipe) -> str:
@@ -238,15 +278,21 @@ def recipe_text(recipe: Recipe) -> str:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        settings = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise ValueError(f"recipe {path} is not TOML: {error}") from None
+    networks = settings.get("networks")
+    if isinstance(networks, dict) and "turn" in networks and "rotation" not in networks:
+        networks["rotation"] = networks.pop("turn")  # the migration from format 1
+    return settings
 
 
 def _describe(fault: Any) -> str:
     key, cause = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
-    if fault["type"] == "extra_forbidden":
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"{key} is not a known key"
+    if fault["type"] == "value_error" and key in ("domain", "geometry"):
+        return f"{key}.{cause}"
     if isinstance(fault["input"], dict):
         return f"{key}: {cause}" if key else cause
     return f"{key} = {fault['input']!r}: {cause}"

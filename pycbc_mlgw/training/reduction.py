@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..surrogate.regression import Regression
+from ..surrogate.model.floors import describe_mode
+from ..surrogate.model.regression import Regression
 from . import representation
-from .features import Features
+from .features import Regressors
 from .linear import condensed, least_squares
 from .recipe import LATEST_LONG_START, CoorbitalRecipe
 from .representation import Inspiral
 from .runs import Run
-from .sources import Mode
 from .table import Table
 
 # A run that starts later than this has too little inspiral to place the join.
@@ -20,13 +20,14 @@ LATEST_MERGER_START = 0.276
 AMPLITUDE_TERMS = 30
 
 
-def reduce_inspirals(runs: Iterable[Run], modes: list[Mode]) -> Table:
+def reduce_inspirals(runs: Iterable[Run], recipe: CoorbitalRecipe) -> Table:
     """The series for the phase and for each amplitude, from the long runs."""
+    modes, v_join = list(enumerate(recipe.modes)), recipe.geometry.v_join
 
     def reduce(run: Run) -> dict[str, object]:
-        part = Inspiral.of(run)
-        v = part.v[part.v < representation.V_JOIN]
-        amplitude = [representation.amplitude_series(run, v, *each) for each in enumerate(modes)]
+        part = Inspiral.of(run, recipe.geometry)
+        v = part.v[part.v < v_join]
+        amplitude = [representation.amplitude_series(run, v, v_join, *each) for each in modes]
         return _basics(run) | {"series": part.series(), "amplitude": amplitude}
 
     long = (run for run in runs if run.v_start <= LATEST_LONG_START)
@@ -37,10 +38,11 @@ def reduce_mergers(
     runs: Iterable[Run], recipe: CoorbitalRecipe, long: Table, series: Regression
 ) -> Table:
     """Each run's merger, joined to the inspiral that the `long` runs and the `series` predict."""
-    modes = recipe.modes
+    modes, geometry = recipe.modes, recipe.geometry
+    highest = len(recipe.default_modes) - 1, len(modes) - 1
 
     def design(theta: np.ndarray, m: int) -> np.ndarray:
-        return Features(recipe.domain, m).design(theta, AMPLITUDE_TERMS)
+        return Regressors(geometry, recipe.domain, describe_mode(m)).design(theta, AMPLITUDE_TERMS)
 
     readouts = [
         least_squares(*condensed((design(b["theta"], m), b["amplitude"][:, column]) for b in long))
@@ -48,21 +50,24 @@ def reduce_mergers(
     ]
 
     def reduce(run: Run) -> dict[str, object]:
-        theta, part = np.array([[run.q, run.chi1, run.chi2]]), Inspiral.of(run)
-        join = part.join(Features(recipe.domain).predict(theta, series)[0])
-        phase = representation.merger_phase(run, join)
-        v = part.v[part.v < 1.02 * representation.V_JOIN]
+        theta, part = np.array([[run.q, run.chi1, run.chi2]]), Inspiral.of(run, geometry)
+        join = part.join(Regressors.of_orbit(recipe).predict(theta, series)[0])
+        phase = representation.merger_phase(run, geometry, join)
+        taus = representation.merger_times(geometry, phase[0])
+        v = part.v[part.v < 1.02 * geometry.v_join]
         amplitudes, mergers = [], []
         for column, (mode, readout) in enumerate(zip(modes, readouts, strict=True)):
             expected = (design(theta, mode[1]) @ readout)[0]
-            amplitudes.append(representation.inspiral_amplitude(run, v, column, mode, expected))
-            mergers.append(representation.merger_amplitude(run, column, phase[0]))
-        ringdown = representation.ringdown_frequency(run, -1, modes[-1][1])
+            amplitudes.append(
+                representation.inspiral_amplitude(run, v, geometry.v_join, column, mode, expected)
+            )
+            mergers.append(representation.merger_amplitude(run, column, taus))
+        ringdowns = [representation.ringdown_frequency(run, j, modes[j][1]) for j in highest]
         return _basics(run) | {
             "phase": phase,
             "amplitude": np.array(amplitudes),
             "merger": np.array(mergers, dtype=np.complex64),
-            "landmarks": (run.anchor, run.end, ringdown),
+            "landmarks": (run.anchor, run.end, *ringdowns),
         }
 
     early = (run for run in runs if run.v_start <= LATEST_MERGER_START)

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy.linalg
 
-from ..surrogate.regression import Regression
-from .features import Features
+from ..surrogate.model.regression import Regression
+from .features import Regressors
 from .linear import RIDGE, Rows, condensed, least_squares, principal_components
 from .recipe import RUNS_PER_TERM, Fit
 from .table import BLOCK_RUNS, Block, Table
@@ -29,7 +29,7 @@ class Targets(NamedTuple):
 class RegressionProblem:
     """Learn `scores` (n, components) at `theta` (n, 3), with the least error times `weights`."""
 
-    features: Features
+    features: Regressors
     theta: np.ndarray
     scores: np.ndarray
     weights: np.ndarray
@@ -42,7 +42,7 @@ class RegressionProblem:
         cls,
         runs: Table,
         targets: Callable[[Block], Targets],
-        features: Features,
+        features: Regressors,
         settings: Fit,
         seed: int,
     ) -> Self:
@@ -57,9 +57,11 @@ class RegressionProblem:
 
     @property
     def has_network(self) -> bool:
+        """See `Problem`."""
         return self.settings.layers > 0
 
     def solve(self) -> dict[str, np.ndarray]:
+        """The arrays of a `Regression`, and the network's losses."""
         layers, extra = self._hidden_layers() if self.has_network else ((), {})
         # The last layer is linear, so it and the baseline can be solved for exactly, together.
         ridge = GATED_RIDGE if self.features.gates > 1 else RIDGE

@@ -1,34 +1,41 @@
 """Runs as vectors: what each regression of the co-orbital encoding is to learn."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import scipy.linalg
 from scipy.interpolate import BSpline, CubicSpline, make_interp_spline
 
-from ..surrogate import inspiral, merger
-from ..surrogate.inspiral import KNOWN_TERMS, OMEGA_JOIN
+from ..surrogate.binary.modes import Mode
+from ..surrogate.model import inspiral, merger
+from ..surrogate.model.geometry import Geometry
+from ..surrogate.model.inspiral import KNOWN_TERMS
 from .linear import least_squares
 from .newtonian import newtonian
 from .runs import Run
-from .sources import Mode
 
-V_JOIN = OMEGA_JOIN ** (1 / 3)
 # About how long the merger lasts from the join, in M.
 USUAL_DURATION = 1700.0
 # Below the training data, a mode is its Newtonian limit times a series with these powers of v.
 AMPLITUDE_POWERS = np.array([1, 2, 3, 4, 6, 9, 14])
 # The powers that carry a source's merger back into its inspiral.
 LATE_POWERS = np.array([5, 7, 10])
-
 # The phase gained after the join is a quintic spline in the knots' index, which smooths out the
-# source's slight eccentricity. Its pieces are shortest where the ringdown is attached.
+# source's slight eccentricity. Its pieces are shortest where the ringdown is attached. These are
+# its breaks for 56 knots before the anchor and 41 after, and they are scaled to other grids.
 _BREAKS = [*range(-56, -32, 2), -32, -29, -26, -23, -20, -17, -14, -12, -10, -8, -6, *range(-4, 4)]
 _BREAKS += [4, 6, 8, 10, 13, 16, 20, 25, 32, 41]
-_KNOTS = np.pad(np.array(_BREAKS, dtype=float), 5, mode="edge")
-# Without its first two B-splines, it leaves the join with no jump in phase or frequency.
-_GAIN = BSpline(_KNOTS, np.eye(len(_KNOTS) - 6)[:, 2:], 5)
-_GAIN_AT_KNOTS = np.vstack([_GAIN(merger.INDEX, order) for order in range(3)])
+
+
+@cache
+def _gain_spline(before: int, after: int) -> tuple[BSpline, np.ndarray]:
+    """The B-splines of the phase gained, and their values and two derivatives at the knots."""
+    breaks = np.interp(_BREAKS, (_BREAKS[0], 0, _BREAKS[-1]), (-before, 0, after))
+    breaks = np.pad(breaks, 5, mode="edge")
+    # Without its first two B-splines, it leaves the join with no jump in phase or frequency.
+    spline = BSpline(breaks, np.eye(len(breaks) - 6)[:, 2:], 5)
+    return spline, np.vstack([spline(np.arange(-before, after + 1), order) for order in range(3)])
 
 
 @dataclass(frozen=True)
@@ -36,15 +43,16 @@ class Inspiral:
     """The part of a run that the series covers, as a function of frequency."""
 
     v: np.ndarray
-    terms: np.ndarray  #: (samples, LEARNED_TERMS) what each adds to Ψ
+    terms: np.ndarray  #: (samples, learned terms) what each adds to Ψ
     excess: np.ndarray  #: Ψ less its post-Newtonian part
 
     @classmethod
-    def of(cls, run: Run) -> "Inspiral":
+    def of(cls, run: Run, geometry: Geometry) -> "Inspiral":
+        """That of a `run`."""
         # Ψ is stationary in Ω, so this rough frequency will do.
         omega = CubicSpline(run.times, run.phase)(run.times, 1)
-        omega = omega[: np.argmax(omega > inspiral.V_SERIES_END**3)]
-        time, phase, _ = inspiral.series_table(omega)
+        omega = omega[: np.argmax(omega > geometry.series_end**3)]
+        time, phase, _ = inspiral.series_table(geometry.series.terms, omega)
         terms = (omega * time - phase).T / run.eta
         known = np.empty(KNOWN_TERMS)
         inspiral.post_newtonian(run.delta, run.chi1, run.chi2, known)
@@ -66,16 +74,16 @@ class Inspiral:
         return time, phase
 
 
-def series_metric(v_start: float) -> np.ndarray:
+def series_metric(geometry: Geometry, v_start: float) -> np.ndarray:
     """Maps the learned coefficients to ηΨ over the range that they were fitted on."""
-    omega = np.geomspace(v_start, inspiral.V_SERIES_END, 32) ** 3
-    time, phase, _ = inspiral.series_table(omega)[:, KNOWN_TERMS:]
+    omega = np.geomspace(v_start, geometry.series_end, 32) ** 3
+    time, phase, _ = inspiral.series_table(geometry.series.terms[KNOWN_TERMS:], omega)
     return (omega * time - phase) / np.sqrt(len(omega))
 
 
-def merger_times(duration: float) -> np.ndarray:
-    """τ / M of the merger's knots."""
-    return merger.grid(np.arange(merger.KNOTS), merger.log_stretch(duration))[0]  # type: ignore
+def merger_times(geometry: Geometry, duration: float) -> np.ndarray:
+    """τ / M of the merger's knots, if it lasts that long from the join to the anchor."""
+    return merger.widened(geometry.grid, merger.log_widening(geometry.grid, duration))[0]
 
 
 def knot_shares(taus: np.ndarray) -> np.ndarray:
@@ -83,26 +91,27 @@ def knot_shares(taus: np.ndarray) -> np.ndarray:
     return np.sqrt(np.gradient(taus, axis=-1) / (np.abs(taus) + 100))
 
 
-def merger_phase(run: Run, join: tuple[float, float]) -> np.ndarray:
+def merger_phase(run: Run, geometry: Geometry, join: tuple[float, float]) -> np.ndarray:
     """The duration from the join to the anchor, then the phase gained at each knot with its
     first two derivatives in the knot's index."""
     duration = run.anchor - join[0]
-    taus = merger_times(duration)
+    taus = merger_times(geometry, duration)
     # Once the source falls silent, the ringdown goes on at its last frequency.
     later = np.arange(1, max(taus[-1] + run.anchor - run.times[-1], 0) + 4, 3)
     times = np.concatenate([run.times, run.times[-1] + later])
     phase = np.concatenate([run.phase, run.phase[-1] + final_frequency(run) * later])
     inside = (times > join[0]) & (times < run.anchor + taus[-1] + 3)
-    gain = phase[inside] - join[1] - OMEGA_JOIN * (times[inside] - join[0])
-    index = _index_of(times[inside] - run.anchor, taus)
-    return np.append(duration, _GAIN_AT_KNOTS @ scipy.linalg.lstsq(_GAIN(index), gain)[0])
+    gain = phase[inside] - join[1] - geometry.join_omega * (times[inside] - join[0])
+    index = _index_of(times[inside] - run.anchor, taus) - geometry.merger_knots[0]
+    spline, at_knots = _gain_spline(*geometry.merger_knots)
+    return np.append(duration, at_knots @ scipy.linalg.lstsq(spline(index), gain)[0])
 
 
 def _index_of(tau: np.ndarray, taus: np.ndarray) -> np.ndarray:
     """The inverse of the merger's grid, between its knots too."""
-    fine = np.linspace(0, merger.KNOTS - 1, 4 * merger.KNOTS)
-    smooth = make_interp_spline(np.arange(merger.KNOTS), np.arcsinh(taus / 20), k=7)
-    return make_interp_spline(smooth(fine), fine, k=5)(np.arcsinh(tau / 20)) - merger.BEFORE
+    fine = np.linspace(0, len(taus) - 1, 4 * len(taus))
+    smooth = make_interp_spline(np.arange(len(taus)), np.arcsinh(taus / 20), k=7)
+    return make_interp_spline(smooth(fine), fine, k=5)(np.arcsinh(tau / 20))
 
 
 def final_frequency(run: Run) -> float:
@@ -126,37 +135,34 @@ def ringdown_frequency(run: Run, column: int, m: int) -> float:
     return m * final_frequency(run) - _last_ringing(run, column)[1].imag
 
 
-def merger_amplitude(run: Run, column: int, duration: float) -> np.ndarray:
-    """A mode's amplitude / η at the merger's knots, continued past the source's last sample."""
+def merger_amplitude(run: Run, column: int, taus: np.ndarray) -> np.ndarray:
+    """A mode's amplitude / η at `taus` from the anchor, continued past the source's last sample."""
     last, rate = _last_ringing(run, column)
-    times = run.anchor + merger_times(duration)
+    times = run.anchor + taus
     spline = CubicSpline(run.times[: last + 1], run.amplitudes[: last + 1, column])
     beyond = np.maximum(times - run.times[last], 0)
     return spline(times - beyond) * np.exp(rate * beyond) / run.eta
 
 
-def amplitude_series(run: Run, v: np.ndarray, column: int, mode: Mode) -> np.ndarray:
+def amplitude_series(run: Run, v: np.ndarray, v_join: float, column: int, mode: Mode) -> np.ndarray:
     """Coefficients of 1 and AMPLITUDE_POWERS in a long run's amplitude / (η vⁿ)."""
     limit, n = newtonian(mode, run.delta)
     excess = run.amplitudes[: len(v), column] / (run.eta * v**n) - limit
-    design = (v[:, None] / V_JOIN) ** AMPLITUDE_POWERS
+    design = (v[:, None] / v_join) ** AMPLITUDE_POWERS
     design[:, 0] *= sum(mode) % 2  # only the current multipoles have a term in v
     return np.append(limit, least_squares(design, excess, 1e-5))
 
 
 def inspiral_amplitude(
-    run: Run, v: np.ndarray, column: int, mode: Mode, expected: np.ndarray
+    run: Run, v: np.ndarray, v_join: float, column: int, mode: Mode, expected: np.ndarray
 ) -> np.ndarray:
     """`amplitude_series` as `expected` from long runs, and LATE_POWERS that fit it to this run."""
-    excess = (
-        run.amplitudes[: len(v), column] / run.eta
-        - expected @ amplitude_terms(v, mode)[: len(expected)]
-    )
-    late = amplitude_terms(v, mode)[len(expected) :].T
-    return np.append(expected, least_squares(late, excess, 1e-2))
+    early, late = np.split(amplitude_terms(v, v_join, mode), [len(expected)])
+    excess = run.amplitudes[: len(v), column] / run.eta - expected @ early
+    return np.append(expected, least_squares(late.T, excess, 1e-2))
 
 
-def amplitude_terms(v: np.ndarray, mode: Mode) -> np.ndarray:
+def amplitude_terms(v: np.ndarray, v_join: float, mode: Mode) -> np.ndarray:
     """What each coefficient of `inspiral_amplitude` adds to amplitude / η: (terms, len(v))."""
     powers = np.concatenate([[0], AMPLITUDE_POWERS, LATE_POWERS])
-    return v ** (mode[0] + sum(mode) % 2) * (v / V_JOIN) ** powers[:, None]
+    return v ** (mode[0] + sum(mode) % 2) * (v / v_join) ** powers[:, None]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..sources.interface import Source
+from ..surrogate.binary.modes import Mode
 from .newtonian import odd_mode_estimate
-from .sources import Mode, Source
 
 # Samples are kept at times 60 M · sinh(k / 100) from the anchor: all of the merger, and
 # one for each 1% of the time before it.
@@ -22,7 +23,7 @@ class Run:
     chi1: float
     chi2: float
     v_start: float  #: (MΩ)^(1/3) at which the source was asked to start
-    anchor: float  #: see `Source.anchor`
+    anchor: float  #: see `Evolution`
     end: float  #: time / M of the source's last sample
     times: np.ndarray  #: (n,) in M, with the source's own t = 0
     phase: np.ndarray  #: (n,) minus half the phase of the 22 mode
@@ -30,17 +31,19 @@ class Run:
 
     @property
     def eta(self) -> float:
+        """m1 m2 / M²."""
         return self.q / (1 + self.q) ** 2
 
     @property
     def delta(self) -> float:
+        """(m1 − m2) / M."""
         return (self.q - 1) / (self.q + 1)
 
 
 def make_run(source: Source, modes: list[Mode], step: float, point: np.ndarray) -> Run:
     """Run `source` at `point` = (q, chi1, chi2, v_start), with a time step in M."""
     q, chi1, chi2, v_start = map(float, point)
-    times, series = source.modes(q, chi1, chi2, v_start**3, step)
+    times, series, anchor = source.evolve(q, chi1, chi2, v_start**3, step)
     if missing := [mode for mode in modes if mode not in series]:
         raise ValueError(f"the source has no mode {missing[0]}")
     if not all(np.isfinite(series[mode]).all() for mode in modes):
@@ -49,7 +52,6 @@ def make_run(source: Source, modes: list[Mode], step: float, point: np.ndarray) 
     if abs(peak := times[loudness.argmax()]) > 60:
         raise ValueError(f"the source peaks at t = {peak:.0f} M, but t = 0 must be the merger")
 
-    anchor = source.anchor(q, chi1, chi2)
     audible = np.flatnonzero(loudness > FAINTEST * loudness.max())
     cell = np.floor(SAMPLES_PER_EFOLD * np.arcsinh((times[audible] - anchor) / DENSE_SPAN))
     kept = audible[np.unique(cell, return_index=True)[1]]

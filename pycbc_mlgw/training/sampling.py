@@ -1,14 +1,12 @@
 """Where in parameter space the source is run."""
 
 import zlib
-from typing import Any
 
 import numpy as np
 from scipy.stats import qmc
 
-from ..surrogate.features import signed_peak
+from ..surrogate.model.seobnrv4hm_floors import FLOORS
 from .recipe import Group, Recipe
-from .sources import find_source
 
 # This share of each axis lands on each of its two faces.
 ON_FACE = 0.015
@@ -65,11 +63,11 @@ def _near_jump(
     unit: np.ndarray, chi1: np.ndarray, chi2: np.ndarray, q_range: tuple[float, float]
 ) -> np.ndarray:
     """Mass ratios in the thin sheet around which SEOBNRv4HM's 55 mode jumps."""
-    ratios, floor = np.linspace(*q_range, 200), find_source("SEOBNRv4HM").floors[5, 5]
-    deltas: Any = (ratios - 1) / (ratios + 1)
+    ratios, (floor, signed_peak) = np.linspace(*q_range, 200), FLOORS[5, 5]
+    deltas = (ratios - 1) / (ratios + 1)
     found = []
     for x, a, b in zip(unit, chi1, chi2, strict=True):
-        peaks: Any = signed_peak(5, deltas, (a + b) / 2, (a - b) / 2)
+        peaks = signed_peak(deltas, (a + b) / 2, (a - b) / 2)
         # Half on each side, however thin one is, and up to six floors from the jump.
         lowest = max(np.arcsinh(peaks[0] / floor), -2.5)
         wanted = floor * np.sinh(np.interp(x, (0, 0.5, 1), (lowest, max(lowest, 0), 2.5)))

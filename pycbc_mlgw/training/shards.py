@@ -8,9 +8,10 @@ import h5py
 import numpy as np
 
 from ..files import DamagedFileError, open_stored, writing
+from ..sources import find_source
+from ..surrogate.binary.modes import Mode
 from .recipe import Recipe
 from .runs import Run
-from .sources import Mode, find_source
 
 FORMAT, VERSION = "pycbc-mlgw data set", 1
 SCALARS = ("q", "chi1", "chi2", "v_start", "anchor", "end")
@@ -23,7 +24,7 @@ Failure = dict[str, object]
 def write_shard(
     path: Path, recipe: Recipe, points: np.ndarray, runs: list[Run], failures: list[Failure]
 ) -> None:
-    # Every run of a shard may have failed.
+    """Store the `runs` and `failures` at these `points`. Every run may have failed."""
     empty = np.empty(0), np.empty(0), np.empty((0, len(recipe.modes)), np.complex64)
     scalars = [[getattr(run, name) for name in SCALARS] for run in runs]
     with writing(path) as content, h5py.File(content, "w") as file:
@@ -51,6 +52,7 @@ def is_whole(path: Path, recipe: Recipe) -> bool:
 
 
 def read_failures(path: Path) -> list[Failure]:
+    """The runs of a shard that failed."""
     with open_stored(path, FORMAT, VERSION) as file:
         return json.loads(file.attrs["failures"])
 

@@ -6,25 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from ..surrogate.coorbital import START_TERMS, Coorbital, start_term
-from ..surrogate.knots import OMEGA, ORIGIN, PHASE, TIME
-from ..surrogate.regression import Regression, stored_layers
-from .features import Features
+from ..surrogate.binary.domain import BINARY
+from ..surrogate.knots import knots_in
+from ..surrogate.model.coorbital import Coorbital
+from ..surrogate.model.network import stored_layers
+from ..surrogate.model.regression import Regression
+from ..surrogate.model.start import start_term
+from .features import Regressors
 from .fitting import Arrays, Solver
 from .linear import Rows, condensed, least_squares
 from .recipe import CoorbitalRecipe, Network
 from .runs import Run
 from .table import Block, Table
 
-# The polynomial terms for each of the START_TERMS. Those that matter in a long waveform depend
-# little on the binary, and given more freedom would extrapolate badly.
-TERMS = np.array([1, 40, 120, 120, 120, 120, 1])
+# The polynomial terms for each power of v, and for any other. The lowest powers and the logarithm
+# matter in a long waveform, depend little on the binary, and would extrapolate badly if freer.
+TERMS_BY_POWER, MOST_TERMS = {0: 1, 1: 1, 2: 40}, 120
 RUNS_PER_UNKNOWN = 8
 # The terms are nearly alike over the training data, and must not cancel there and part beyond.
 RIDGE = 3e-4
 # A network adds to the two highest powers of v, from the runs that start above this v.
-STEEP_TERMS, LATE_START, LATE_RIDGE = [4, 5], 0.276, 1e-4
-NO_OFFSET = Regression((), np.zeros((1, 1, 1)), np.zeros((1, 2 * START_TERMS)))
+STEEP_TERMS, LATE_START, LATE_RIDGE = slice(-3, -1), 0.276, 1e-4
 
 
 def fit_start(
@@ -32,49 +34,56 @@ def fit_start(
 ) -> Regression:
     """The offsets in time and phase that lay `encoding`, which has none yet, over the runs."""
     found = measure_offsets(runs, recipe, encoding)
-    return with_late_starts(_series(found, recipe, encoding.limits[2]), found, recipe, solver)
+    return with_late_starts(_series(found, recipe, encoding.latest_start), found, recipe, solver)
 
 
 def measure_offsets(runs: Iterable[Run], recipe: CoorbitalRecipe, encoding: Coorbital) -> Table:
     """How far each run lies from the `encoding`: in time, and in phase over its first Ω."""
-    dominant = recipe.modes.index((2, 2))
+    dominant, rule = recipe.modes.index((2, 2)), encoding.start_rule
 
     def offsets(run: Run) -> dict[str, object]:
         omega = run.v_start**3
-        binary = np.array([[run.delta, run.chi1, run.chi2, omega, omega, 1.0]])
-        (knots,), (landmarks,) = encoding.decode(binary, omega / 2)
-        ahead = CubicHermiteSpline(knots[TIME], knots[PHASE], knots[OMEGA])(run.times) - run.phase
+        binary = np.zeros(1, BINARY)
+        binary[["delta", "chi1", "chi2"]] = run.delta, run.chi1, run.chi2
+        binary["omega_lower"] = binary["omega_ref"] = omega
+        (rows,), (marks,) = encoding.decode(binary, omega / 2, 0)
+        knots = knots_in(rows)
+        ahead = CubicHermiteSpline(knots.time, knots.phase, knots.omega)(run.times) - run.phase
         power = np.abs(run.amplitudes[:, dominant]) ** 2 * np.gradient(run.times)
         return {
             "theta": (run.q, run.chi1, run.chi2),
             "omega": omega,
-            "terms": [start_term(j, run.v_start) for j in range(START_TERMS)],
-            "offsets": (run.times[0] - landmarks[ORIGIN], np.average(ahead, weights=power) / omega),
+            "terms": [start_term(rule, j, run.v_start) for j in range(len(rule.powers) + 1)],
+            "offsets": (run.times[0] - marks["start"], np.average(ahead, weights=power) / omega),
         }
 
     return Table(map(offsets, runs), "has a start")
 
 
 def _series(found: Table, recipe: CoorbitalRecipe, latest: float) -> Regression:
-    """Polynomials for each of the START_TERMS, which hold for a start at any frequency."""
+    """Polynomials for each term in v, which hold for a start at any frequency."""
 
     def spread_out(block: Block) -> np.ndarray:
         """Many runs at the latest start would bend the series, which must extrapolate."""
         return block["omega"] < latest * (1 - 1e-5)
 
     size = sum(int(spread_out(block).sum()) for block in found)
-    count = min(int(TERMS.max()), max(size // (RUNS_PER_UNKNOWN * START_TERMS), 1))
-    used = np.arange(count)[:, None] < TERMS
+    most = [*(TERMS_BY_POWER.get(n, MOST_TERMS) for n in recipe.geometry.start_powers), 1]
+    count = min(MOST_TERMS, max(size // (RUNS_PER_UNKNOWN * len(most)), 1))
+    used = np.arange(count)[:, None] < most
 
     def rows(block: Block) -> Rows:
-        terms, kept = Features(recipe.domain).design(block["theta"], count), spread_out(block)
+        terms, kept = (
+            Regressors.of_orbit(recipe).design(block["theta"], count),
+            spread_out(block),
+        )
         design = (terms[:, :, None] * block["terms"][:, None, :])[:, used]
         return design[kept], block["offsets"][kept]
 
-    both = np.zeros((count, START_TERMS, 2))
+    both = np.zeros((*used.shape, 2))
     both[used] = least_squares(*condensed(map(rows, found)), RIDGE)
     readout = both.transpose(0, 2, 1).reshape(count, 1, -1)
-    return Regression((), readout, np.eye(2 * START_TERMS))
+    return Regression((), readout, np.eye(2 * len(most)))
 
 
 def with_late_starts(
@@ -88,14 +97,14 @@ def with_late_starts(
     ):
         return series
     theta, terms, offsets = (found.column(name)[late] for name in ("theta", "terms", "offsets"))
-    features = Features(recipe.domain)
-    predicted = features.predict(theta, series).reshape(-1, 2, START_TERMS)
+    features = Regressors.of_orbit(recipe)
+    predicted = features.predict(theta, series).reshape(len(theta), 2, -1)
     left_over = offsets - np.einsum("nkj,nj->nk", predicted, terms)
     problem = LateStartProblem(
         features, theta, terms[:, STEEP_TERMS], left_over, recipe.networks.start, recipe.seed
     )
     solved = solver.solve({"start": problem})["start"]
-    added = np.zeros((len(solved["readout"]), 2, START_TERMS))
+    added = np.zeros((len(solved["readout"]), *predicted.shape[1:]))
     added[:, :, STEEP_TERMS] = solved["readout"].swapaxes(1, 2)
     readout = np.vstack([series.readout, added.reshape(len(added), 1, -1)])
     return Regression(stored_layers(solved, ""), readout, series.basis)
@@ -105,7 +114,7 @@ def with_late_starts(
 class LateStartProblem:
     """Learn `offsets` (n, 2) at `theta`, as a network's outputs times the `terms` in frequency."""
 
-    features: Features
+    features: Regressors
     theta: np.ndarray
     terms: np.ndarray
     offsets: np.ndarray
@@ -114,6 +123,7 @@ class LateStartProblem:
     has_network = True
 
     def solve(self) -> Arrays:
+        """The network's layers, its readout and its losses."""
         from .networks import train
 
         inputs, sizes = self.features.of(self.theta, 0)[1], self.offsets.std(axis=0)

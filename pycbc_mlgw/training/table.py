@@ -1,6 +1,6 @@
 """Working on many runs a block at a time, so that memory does not follow their number."""
 
-import pickle
+import io
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
@@ -32,9 +32,11 @@ class Table:
         self._offsets, self.size, rows = [], 0, iter(rows)
         while some := list(islice(rows, BLOCK_RUNS)):
             self._offsets.append(self._file.tell())
-            block = {key: np.array([row[key] for row in some]) for key in some[0]}
+            self._names, content = list(some[0]), io.BytesIO()  # numpy hides why a write fails
+            for key in self._names:
+                np.save(content, np.array([row[key] for row in some]), allow_pickle=False)
             with naming_failed_writes(name):
-                pickle.dump(block, self._file)
+                self._file.write(content.getbuffer())
                 self._file.flush()
             self.size += len(some)
         if not self.size:
@@ -43,9 +45,10 @@ class Table:
     def __iter__(self) -> Iterator[Block]:
         for offset in self._offsets:
             self._file.seek(offset)
-            yield pickle.load(self._file)
+            yield {key: np.load(self._file) for key in self._names}
 
     def column(self, name: str) -> np.ndarray:
+        """The values of that name, for all runs."""
         return np.concatenate([block[name] for block in self])
 
     @cached_property

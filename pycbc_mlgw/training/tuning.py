@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from ..files import cache_arrays, cache_folder, digest, is_cached, naming_failed_writes
+from ..files import cache_arrays, cache_folder, is_cached, naming_failed_writes
 from ..parallel import Runner
 from ..plotting import figure, save_figure
-from ..surrogate.paper import FEATURES
+from ..surrogate.model.paper import FEATURES
 from . import networks  # noqa: F401 - sets TensorFlow up before keras-tuner imports it
-from .coorbital import reduced_runs
+from .coorbital import reduced_runs, solve_regressions
 from .dataset import DataSet
-from .fitting import Solver
+from .fitting import Solver, solution_key
 from .paper import PaperProblem, mode_problems
-from .problems import merger_problem, mode_problem, turn_problem
+from .problems import merger_problem, mode_problem, rotation_problem
 from .recipe import CoorbitalRecipe, PaperRecipe
 from .regression import RegressionProblem
 
@@ -46,10 +46,11 @@ def tune(
         changes = {name: _best(problems[name], table) for name, table in found.items()}
     else:
         runs, _ = reduced_runs(recipe, data, solver)
-        turn = solver.solve({"turn22": turn_problem(recipe, runs, (2, 2))})["turn22"]
+        first = {"rotation22": rotation_problem(recipe, runs, (2, 2))}
+        (rotation,) = solve_regressions(solver, first).values()
         problems = {
             "merger": merger_problem(recipe, runs),
-            "mode22": mode_problem(recipe, runs, (2, 2), turn),
+            "mode22": mode_problem(recipe, runs, (2, 2), rotation),
         }
         found = {name: _search(name, problem, trials) for name, problem in problems.items()}
         modes = recipe.networks.mode
@@ -88,8 +89,9 @@ def _search(name: str, problem: Problem, trials: int) -> pd.DataFrame:
 
     class Tuner(keras_tuner.BayesianOptimization):
         def run_trial(self, trial: Any, verbose: int) -> float:
+            """log₁₀ of the held-out loss with the `trial`'s settings."""
             tried = replace(problem, settings=_settings(problem, trial.hyperparameters.Int))
-            path = folder / "losses" / f"{digest(tried)}.npz"
+            path = folder / "losses" / f"{solution_key(tried)}.npz"
             if not is_cached(path):
                 try:
                     cache_arrays(path, held_out=tried.solve()["losses"][-1, 2])
@@ -109,7 +111,7 @@ def _search(name: str, problem: Problem, trials: int) -> pd.DataFrame:
         seed=problem.seed + 1,
         hyperparameters=space,
         directory=folder,
-        project_name=f"{name}-{digest(problem)}",
+        project_name=f"{name}-{solution_key(problem)}",
     )
     with _naming_failed_saves(folder):
         try:

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 import lal
 import lalsimulation
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from ..surrogate.parameters import Domain
+from ..surrogate.binary.domain import Domain
 
 REQUIRED = ("mass1", "mass2", "spin1z", "spin2z", "f_lower")
 ORIENTATION = ("inclination", "coa_phase")
@@ -35,7 +36,7 @@ LONG_OVER_M, SHORT_OVER_M = 1.05e6, 2000.0
 
 def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> pd.DataFrame:
     """One of the sets in SIZES, kept inside `domain`. A larger set begins with the smaller."""
-    unit = _uniform(name, seed, size or SIZES[name], 10)
+    unit = unit_draws(name, seed, size or SIZES[name], 10)
     q_max, spin = domain.max_mass_ratio, domain.max_spin
     if name in ("wide", "heavy"):
         unit[:3] = np.interp(unit[:3], (ON_FACE, 1 - ON_FACE), (0, 1))
@@ -59,14 +60,16 @@ def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> p
     else:
         limits = {"wide": (22, 35), "stellar": (20, 20), "heavy": (20, 20)}.get(name, (15, 75))
         table["f_lower"] = np.interp(unit[4], (0, 1), limits)
-    return table.assign(**_angles(unit[5:]))
+    return table.assign(**random_angles(unit[5:]))
 
 
-def _uniform(name: str, seed: int, size: int, columns: int) -> np.ndarray:
+def unit_draws(name: str, seed: int, size: int, columns: int) -> np.ndarray:
+    """(columns, size) uniform draws, which differ with the set's `name`."""
     return np.random.default_rng([seed, zlib.crc32(name.encode())]).random((size, columns)).T
 
 
-def _angles(unit: np.ndarray) -> dict[str, np.ndarray]:
+def random_angles(unit: np.ndarray) -> dict[str, np.ndarray]:
+    """Isotropic ORIENTATION and SKY, from five rows of `unit_draws`."""
     return {
         "inclination": np.arccos(2 * unit[0] - 1),
         "coa_phase": 2 * np.pi * unit[1],
@@ -93,3 +96,21 @@ def frequency_before(
         1e-5 * unit,
         0.03 * unit,
     )
+
+
+def in_bilby_terms(binary: dict[str, float]) -> dict[str, Any]:
+    """PyCBC's parameters, as a bilby source model takes them."""
+    named = {
+        "theta_jn": binary["inclination"],
+        "phase": binary["coa_phase"],
+        "phi_12": 0.0,
+        "phi_jl": 0.0,
+    }
+    for body in "12":
+        spin = binary[f"spin{body}z"]
+        named |= {
+            f"mass_{body}": binary[f"mass{body}"],
+            f"a_{body}": abs(spin),
+            f"tilt_{body}": np.pi * (spin < 0),
+        }
+    return named | {"luminosity_distance": binary.get("distance", 740.0)}

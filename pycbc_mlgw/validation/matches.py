@@ -14,7 +14,7 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import factorial
 
 from .noise import Noise
-from .signals import Binary, Frame, Signal, harmonic_weights
+from .signals import Binary, Frame, Signal, harmonic_weights, plain_mismatch
 
 # An overlap is a power series in the time from a sample. This many terms hold for two samples.
 ORDERS = np.arange(34)
@@ -62,11 +62,6 @@ def compare(reference: Signal, other: Signal, binary: Binary, noise: Noise) -> d
     return {"symphony": min(turned, time_only), "symphony_time_only": time_only} | figures
 
 
-def plain_mismatch(reference: np.ndarray, other: np.ndarray) -> float:
-    """½‖a − b‖² / ‖a‖², over all of the arrays."""
-    return float(0.5 * (np.linalg.norm(reference - other) / np.linalg.norm(reference)) ** 2)
-
-
 class _Shifts:
     """Overlaps of whitened spectra as functions of a shift in time, counted in samples."""
 
@@ -75,12 +70,14 @@ class _Shifts:
         self.powers = np.vander(self.omega, len(ORDERS), increasing=True)
 
     def sampled(self, strain: np.ndarray, template: np.ndarray) -> np.ndarray:
+        """The overlap at each whole sample."""
         pair = (FrequencySeries(each, delta_f=1.0, copy=False) for each in (template, strain))
         return matched_filter_core(*pair, h_norm=1.0)[0].numpy()
 
     def near(
         self, strain: np.ndarray, templates: np.ndarray, sample: int
     ) -> Callable[[float], np.ndarray]:
+        """The overlaps as a function of the shift from one `sample`."""
         product = templates.conj() * (strain * np.exp(1j * self.omega * sample))
         moments = product.real @ self.powers + 1j * (product.imag @ self.powers)
         moments *= 1j**ORDERS / factorial(ORDERS)

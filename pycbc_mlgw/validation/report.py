@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from .. import APPROXIMANT
+from ..approximants import APPROXIMANTS, DEFAULT, imitating
 from ..files import write_bytes
 from . import plots
 from .binaries import ORIENTATION, REQUIRED
@@ -30,7 +30,7 @@ PUBLISHED = {
 def write_report(
     validation: Validation, table_path: Path, page_path: Path, model: Path | None = None
 ) -> None:
-    """Write the CSV table and the HTML page. `model` is the file validated, if not shipped."""
+    """Write the CSV table and the HTML page. `model` is the name or file validated."""
     table = validation.table
     text = table.rename(columns=_as_text).map(_as_text).to_csv(index=False)
     write_bytes(table_path, text.encode())
@@ -93,7 +93,10 @@ def _embedded(plot: Figure) -> str:
 
 
 def _call(validation: Validation, binary: pd.Series, model: Path | None) -> str:
-    keywords = {"approximant": APPROXIMANT} | ({"mlgw_model": str(model)} if model else {})
+    shipped = imitating(validation.surrogate.model.approximant)
+    keywords = {"approximant": shipped.name if shipped else DEFAULT}
+    if model and str(model) not in APPROXIMANTS:
+        keywords["mlgw_model"] = str(model)
     numbers = {name: float(binary[name]) for name in (*REQUIRED, *ORIENTATION)}
     arguments = keywords | numbers | {"delta_t": validation.delta_t(binary.to_dict())}
     return f"get_td_waveform({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"

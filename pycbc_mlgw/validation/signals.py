@@ -7,10 +7,11 @@ from typing import Any, Self
 import lal
 import numpy as np
 import scipy.fft
+from pycbc.waveform import get_td_waveform
 
+from ..sources.interface import Modes
+from ..surrogate.binary.modes import Mode
 from ..surrogate.generator import Surrogate
-from ..surrogate.harmonics import Mode
-from ..training.sources import Modes
 from .binaries import ORIENTATION, REQUIRED
 
 Binary = Mapping[str, Any]
@@ -30,6 +31,7 @@ class Signal:
 
     @property
     def times(self) -> np.ndarray:
+        """Those of the samples, in seconds."""
         return self.epoch + self.delta_t * np.arange(len(self.plus))
 
     @classmethod
@@ -43,8 +45,9 @@ class Signal:
 
     @classmethod
     def of_surrogate(cls, surrogate: Surrogate, binary: Binary, times: np.ndarray) -> Self:
+        """The surrogate's signal at even `times`, with all of its modes."""
         keywords = surrogate_keywords(binary)
-        modes = surrogate.td_modes(times, **keywords)
+        modes = surrogate.td_modes(times, **keywords, mode_array=surrogate.model.modes)
         return cls(
             times[0],
             (times[-1] - times[0]) / (len(times) - 1),
@@ -65,6 +68,7 @@ def surrogate_keywords(binary: Binary) -> dict[str, Any]:
 
 
 def point(binary: Binary) -> Point:
+    """What the source is run with, for this `binary`."""
     heavy, light = "12" if binary["mass1"] >= binary["mass2"] else "21"
     ratio, omega = binary[f"mass{heavy}"] / binary[f"mass{light}"], np.pi * binary["f_lower"]
     spins = float(binary[f"spin{heavy}z"]), float(binary[f"spin{light}z"])
@@ -108,6 +112,7 @@ class Frame:
 
     @property
     def frequencies(self) -> np.ndarray:
+        """Those of the bins, in Hz."""
         return np.arange(self.bins) / self.duration
 
     def transform(self, signal: Signal, series: np.ndarray) -> np.ndarray:
@@ -118,3 +123,22 @@ class Frame:
         ]
         spectra *= signal.delta_t * np.exp(-2j * np.pi * signal.epoch * self.frequencies)
         return spectra
+
+
+def plain_mismatch(reference: np.ndarray, other: np.ndarray) -> float:
+    """½‖a − b‖² / ‖a‖², over all of the arrays."""
+    return float(0.5 * (np.linalg.norm(reference - other) / np.linalg.norm(reference)) ** 2)
+
+
+def plain_between(reference: Signal, other: Signal) -> float:
+    """The plain mismatch of two signals' polarizations, whatever their grids."""
+    frame = Frame.around(reference, other)
+    return plain_mismatch(
+        *(frame.transform(s, np.array([s.plus, s.cross])) for s in (reference, other))
+    )
+
+
+def signal_of(approximant: str, delta_t: float = 1 / 4096, **binary: Any) -> Signal:
+    """The polarizations that `get_td_waveform` gives, in its own units."""
+    plus, cross = get_td_waveform(approximant=approximant, delta_t=delta_t, **binary)
+    return Signal(float(plus.start_time), plus.delta_t, plus.numpy(), cross.numpy(), {})

@@ -10,14 +10,15 @@ import pandas as pd
 
 from ..parallel import Runner
 from ..plugin.series import LACKING
-from ..surrogate import waveforms
+from ..surrogate import sampling
+from ..surrogate.binary.parameters import DEFAULTS, as_number, refuse_physics
 from ..surrogate.generator import Surrogate
-from ..surrogate.parameters import DEFAULTS, as_number, refuse_physics
+from ..surrogate.request import Polarizations
 from .binaries import BAND, SIZES, draw
-from .matches import compare, plain_mismatch
+from .matches import compare
 from .noise import Noise
 from .references import References, Stored
-from .signals import Binary, Frame, Signal, seconds, surrogate_keywords
+from .signals import Binary, Frame, Signal, plain_mismatch, seconds, surrogate_keywords
 from .tables import read_table
 
 STATISTICS = {"median": 0.5, "p90": 0.9, "p99": 0.99, "worst": 1.0}
@@ -68,6 +69,7 @@ class Validation:
         ]
 
     def delta_t(self, binary: Binary) -> float:
+        """The step in seconds with which a `binary` was compared."""
         return float(self.references.step * seconds(binary))
 
     def signals(self, row: int) -> tuple[Signal, Signal]:
@@ -101,7 +103,7 @@ def validate(
     noise: Noise | None = None,
     runner: Runner | None = None,
 ) -> Validation:
-    """Compare a model (the shipped one) with its source, on a named test set or a file's table."""
+    """Compare a `model`, by name or file, with its source, on a test set or a file's table."""
     surrogate = model if isinstance(model, Surrogate) else Surrogate.load(model)
     noise, runner = noise or Noise(), runner or Runner()
     if binaries in SIZES:
@@ -165,8 +167,8 @@ def _measure_spectra(
     frequencies = frame.frequencies
     band = (frequencies >= binary[BAND]) & (frequencies <= FD_UPPER)
     keywords = surrogate_keywords(binary) | {"f_ref": binary["f_lower"], "f_lower": binary[BAND]}
-    on_grid = waveforms.frequency_series(
-        surrogate.model, DEFAULTS | keywords, frequencies[1], FD_UPPER, frame.bins, False
+    on_grid = sampling.frequency_series(
+        Polarizations, surrogate.model, DEFAULTS | keywords, frequencies[1], FD_UPPER, frame.bins
     )
     others = {
         "fd_plain": frame.transform(reference, np.array([reference.plus, reference.cross])),

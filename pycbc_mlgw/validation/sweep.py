@@ -3,19 +3,21 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+import lal
 import numpy as np
 import psutil
 from pycbc import waveform
 
-from .. import APPROXIMANT
-from ..benchmark.host_cases import in_bilby_terms
 from ..parallel import Runner
+from ..surrogate.binary.domain import Domain
 from ..surrogate.generator import Surrogate
-from ..surrogate.parameters import SOLAR_MASS_SECONDS
+from .binaries import in_bilby_terms
 from .jumps import search_line
+from .signals import seconds
 
 Binary = dict[str, Any]
 CALLS_PER_JOB, CALLS_PER_LINE = 5000, 200
@@ -24,13 +26,17 @@ ON_FACE = 0.1
 MOST_GROWTH_MB = 30
 
 
-def run_sweep(calls: int, seed: int, runner: Runner, say: Callable[[str], None]) -> list[str]:
-    """Returns the faults found."""
+def run_sweep(
+    approximant: str, calls: int, seed: int, runner: Runner, say: Callable[[str], None]
+) -> list[str]:
+    """Make so many `calls` of a shipped `approximant`, and return the faults found."""
     jobs = [
         (seed, first, min(CALLS_PER_JOB, calls - first)) for first in range(0, calls, CALLS_PER_JOB)
     ]
     faults, counts, memory = [], Counter[str](), defaultdict(list)
-    for _, (found, counted, process, megabytes) in runner.map(_sweep, jobs, "sweep"):
+    for _, (found, counted, process, megabytes) in runner.map(
+        partial(_sweep, approximant), jobs, "sweep"
+    ):
         faults += found
         counts += counted
         memory[process].append(megabytes)
@@ -41,9 +47,9 @@ def run_sweep(calls: int, seed: int, runner: Runner, say: Callable[[str], None])
     return faults + [f"memory grew by {growth:.0f} MB"] * (growth > MOST_GROWTH_MB)
 
 
-def _interfaces() -> dict[str, Callable[[Binary, float], Any]]:
+def _interfaces(approximant: str) -> dict[str, Callable[[Binary, float], Any]]:
     """Each takes a binary and the total mass in seconds."""
-    surrogate, ours = Surrogate.load(), {"approximant": APPROXIMANT}
+    surrogate, ours = Surrogate.load(approximant), {"approximant": approximant}
     unit = np.linspace(0, 0.5, 513)
     spread = np.geomspace(1e-3, 2, 100)
 
@@ -78,41 +84,47 @@ def _interfaces() -> dict[str, Callable[[Binary, float], Any]]:
         found["bilby"] = lambda b, m: binary_black_hole(
             unit / m,
             **in_bilby_terms(b),
+            waveform_approximant=approximant,
             minimum_frequency=b["f_lower"],
             reference_frequency=b["f_ref"],
         )
     return found
 
 
-def _sweep(job: tuple[int, int, int]) -> tuple[list[str], Counter[str], int, float]:
+def _sweep(
+    approximant: str, job: tuple[int, int, int]
+) -> tuple[list[str], Counter[str], int, float]:
     seed, first, calls = job
-    rng, interfaces = np.random.default_rng([seed, first]), list(_interfaces().items())
+    rng, interfaces = np.random.default_rng([seed, first]), list(_interfaces(approximant).items())
+    surrogate = Surrogate.load(approximant)
     faults, counts = [], Counter[str]()
     for index in range(calls):
-        (name, call), binary = interfaces[index % len(interfaces)], _draw(rng)
+        (name, call), binary = (
+            interfaces[index % len(interfaces)],
+            _draw(rng, surrogate.model.domain),
+        )
         counts[name] += 1
-        seconds = (binary["mass1"] + binary["mass2"]) * SOLAR_MASS_SECONDS
         try:
-            if not 0 < _largest(call(binary, seconds)) < np.inf:
+            if not 0 < _largest(call(binary, seconds(binary))) < np.inf:
                 faults.append(f"{name} is zero or not finite for {binary}")
         except Exception as error:
             faults.append(f"{name} raised {error!r} for {binary}")
         if index % CALLS_PER_LINE == 0:
             counts["lines searched for a jump"] += 1
             centre = np.log(binary["mass1"] / binary["mass2"]), binary["spin1z"], binary["spin2z"]
-            for mode, point, shared in search_line(np.array(centre), rng.normal(size=3)):
+            for mode, point, shared in search_line(surrogate, np.array(centre), rng.normal(size=3)):
                 if shared:
-                    counts[f"jumps in {mode} that LAL has too"] += 1
+                    counts[f"jumps in {mode} that the source has too"] += 1
                 else:
                     faults.append(f"{mode} jumps at (ln q, chi1, chi2) = {point.tolist()}")
     return faults, counts, os.getpid(), psutil.Process().memory_info().rss / 1e6
 
 
-def _draw(rng: np.random.Generator) -> Binary:
-    domain, unit = Surrogate.load().model.domain, rng.random(10)
+def _draw(rng: np.random.Generator, domain: Domain) -> Binary:
+    unit = rng.random(10)
     q, chi1, chi2, inclination = np.interp(unit[:4], (ON_FACE, 1 - ON_FACE), (-1, 1)).tolist()
     q, mass = domain.max_mass_ratio**q if unit[9] > ON_FACE else 1.0, 10 ** (7 * unit[4] - 1)
-    hertz = 1 / (np.pi * mass * SOLAR_MASS_SECONDS)
+    hertz = 1 / (np.pi * mass * lal.MTSUN_SI)
     return {
         "mass1": mass * q / (1 + q),
         "mass2": mass / (1 + q),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..files import COMMENT, read_text
-from .binaries import BAND, ORIENTATION, REQUIRED, SKY, _angles, _uniform
+from .binaries import BAND, ORIENTATION, REQUIRED, SKY, random_angles, unit_draws
 
 KNOWN = (*REQUIRED, *ORIENTATION, *SKY, BAND)
 # The label of a row that a spreadsheet or pandas adds, such as "Total (3 events):".
@@ -35,7 +35,7 @@ def read_table(path: Path, seed: int = 0) -> pd.DataFrame:
             raise ValueError(f"{path}, binary {bad[0] + 1}: {name} = {cell!r} is not a number")
         table[name] = table[name].map(float)
     _refuse_sums(path, table[list(REQUIRED)].to_numpy())
-    angles = _angles(_uniform("table", seed, len(table), 5))
+    angles = random_angles(unit_draws("table", seed, len(table), 5))
     return table.assign(**{name: angle for name, angle in angles.items() if name not in table})
 
 

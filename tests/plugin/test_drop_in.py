@@ -18,8 +18,7 @@ from support import (
 )
 
 from pycbc_mlgw import APPROXIMANT, Surrogate
-from pycbc_mlgw.demo import plain_between, signal_of
-from pycbc_mlgw.validation.signals import Frame
+from pycbc_mlgw.validation.signals import Frame, plain_between, signal_of
 
 
 @pytest.mark.parametrize("case", AWKWARD)

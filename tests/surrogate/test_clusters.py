@@ -56,7 +56,7 @@ def test_sixteen_first_calls_at_once_leave_a_sound_cache(tmp_path, expected):
 
 
 def test_a_cache_that_is_damaged_or_full_is_compiled_again(tmp_path):
-    code = "from pycbc_mlgw.surrogate.points import sort_points as s; print(s('', [2, 1], 0)[0])"
+    code = "import pycbc_mlgw.surrogate.binary.points as p; print(p.sort_points('', [2, 1], 0)[0])"
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9)); "
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
     assert python(full_disk + code, env=environment).endswith("[1. 2.]")
@@ -82,7 +82,8 @@ def test_nowhere_to_write(tmp_path, expected):
     package = shutil.copytree(
         ROOT / "pycbc_mlgw", tmp_path / "pycbc_mlgw", ignore=shutil.ignore_patterns("__pycache__")
     )
-    for blocked in package / "surrogate" / "__pycache__", tmp_path / "home":
+    folders = [path.parent for path in (package / "surrogate").rglob("__init__.py")]
+    for blocked in *(folder / "__pycache__" for folder in folders), tmp_path / "home":
         blocked.touch()
     environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
     code = BITS + "import pycbc_mlgw; print(bits(), pycbc_mlgw.__file__)"

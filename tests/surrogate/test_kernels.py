@@ -5,15 +5,15 @@ import lalsimulation
 import numba
 import numpy as np
 import pytest
+from pycbc_mlgw.surrogate.regression import Regression, pack, predict
 from scipy.interpolate import BPoly
 from support import BINARY, MODES, assert_close
 
 from pycbc_mlgw import Surrogate
 from pycbc_mlgw.surrogate import inspiral, parameters, pieces
+from pycbc_mlgw.surrogate.binary.modes import polarization_weights
 from pycbc_mlgw.surrogate.compiled import cos_sin, padded, times_matrix
-from pycbc_mlgw.surrogate.harmonics import polarization_weights
 from pycbc_mlgw.surrogate.knots import AMPLITUDES, CHIRP, OMEGA, PHASE, TIME
-from pycbc_mlgw.surrogate.regression import Regression, pack, predict
 from pycbc_mlgw.surrogate.request import Request
 from pycbc_mlgw.training.features import Features
 from pycbc_mlgw.training.recipe import Domain

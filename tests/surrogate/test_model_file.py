@@ -7,7 +7,7 @@ import pytest
 from support import RAW, STORED, assert_close, call
 
 from pycbc_mlgw import Surrogate
-from pycbc_mlgw.surrogate.model_file import SHIPPED
+from pycbc_mlgw.surrogate.model.file import SHIPPED
 
 
 def edited(change):

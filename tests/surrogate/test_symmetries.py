@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import FREQUENCIES, MODES, PYCBC, RAW, TIMES, as_array, assert_close
 
 from pycbc_mlgw import Surrogate
-from pycbc_mlgw.surrogate.parameters import NAMES
+from pycbc_mlgw.surrogate.binary.parameters import NAMES
 
 surrogate = Surrogate.load()
 angles, spins = st.floats(0, 2 * np.pi), st.floats(-0.99, 0.99)

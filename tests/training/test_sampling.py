@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from pycbc_mlgw.surrogate.features import signed_peak
+
 from pycbc_mlgw.training.recipe import load_recipe
 from pycbc_mlgw.training.sampling import sample_group
 

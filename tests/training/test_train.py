@@ -6,12 +6,11 @@ from pycbc.types import FrequencySeries
 from support import BINARY, STORED, InProcess, mlgw
 
 from pycbc_mlgw import APPROXIMANT, Surrogate
-from pycbc_mlgw.demo import signal_of
-from pycbc_mlgw.surrogate.model_file import write_model
+from pycbc_mlgw.surrogate.model.file import write_model
 from pycbc_mlgw.training import pipeline
 from pycbc_mlgw.training.dataset import generate
 from pycbc_mlgw.training.recipe import load_recipe
-from pycbc_mlgw.validation.signals import Frame
+from pycbc_mlgw.validation.signals import Frame, signal_of
 from pycbc_mlgw.validation.suite import validate
 
 SMOKE_22 = 1e-4

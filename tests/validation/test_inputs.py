@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support import STORED, InProcess
 
-from pycbc_mlgw.surrogate.parameters import Domain
+from pycbc_mlgw.surrogate.binary.domain import Domain
 from pycbc_mlgw.validation.binaries import draw
 from pycbc_mlgw.validation.noise import Noise
 from pycbc_mlgw.validation.report import write_report

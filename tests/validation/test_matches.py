@@ -8,11 +8,18 @@ from pycbc.filter import optimized_match
 from pycbc.types import FrequencySeries
 from support import BINARY, MODES
 
-from pycbc_mlgw.demo import plain_between, signal_of
 from pycbc_mlgw.validation.matches import compare
 from pycbc_mlgw.validation.noise import Noise
 from pycbc_mlgw.validation.references import source_modes
-from pycbc_mlgw.validation.signals import Frame, Signal, point, seconds, surrogate_keywords
+from pycbc_mlgw.validation.signals import (
+    Frame,
+    Signal,
+    plain_between,
+    point,
+    seconds,
+    signal_of,
+    surrogate_keywords,
+)
 
 SEEN = BINARY | {"coa_phase": 0.7, "ra": 1.0, "dec": 0.5, "polarization": 0.3}
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .compiled import kernel
+from ..compiled import kernel
 from .parameters import LARGEST, as_floats, as_number
 
 

@@ -10,31 +10,11 @@ from itertools import combinations_with_replacement
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
-from . import merger
-from .knots import (
-    AMPLITUDES,
-    CHI1,
-    CHI2,
-    CHIRP,
-    CUT,
-    DELTA,
-    END,
-    HIGHEST,
-    LANDMARKS,
-    LATEST,
-    OMEGA,
-    OMEGA_LOWER,
-    OMEGA_REF,
-    ORIGIN,
-    PHASE,
-    RINGDOWN,
-    TIME,
-    passing,
-)
-from .parameters import DomainError
-from .regression import stored_layers
+from ..binary.domain import Domain, DomainError
+from ..knots import LANDMARKS, NEARLY_FINAL, ORBIT_ROWS, at_frequency, knots_in
+from .geometry import Geometry
+from .network import Layers, hidden_values, stored_layers
 
 FEATURES = ("chirp_mass", "eta", "log_q", "chi_eff")
 NETWORKS = ("amplitude", "phase01", "phase2345", "residual")
@@ -53,11 +33,10 @@ def augment(theta: np.ndarray, features: np.ndarray, order: int) -> np.ndarray:
     return np.column_stack([theta, *monomials])
 
 
-def forward(layers: tuple[np.ndarray, ...], values: np.ndarray) -> np.ndarray:
-    """A network with sigmoids between its layers, each of which has its bias last."""
-    for depth, layer in enumerate(layers):
-        values = (expit(values) if depth else values) @ layer[:-1] + layer[-1]
-    return values
+def outputs(layers: Layers, inputs: np.ndarray) -> np.ndarray:
+    """Those of a network with sigmoids in its hidden layers, and a linear last one."""
+    *hidden, last = layers
+    return hidden_values(tuple(hidden), inputs, sigmoid=True) @ last[:-1] + last[-1]
 
 
 @dataclass(frozen=True)
@@ -71,64 +50,70 @@ class AmplitudePhase:
     "highest_start" is there if the source has one, and limits the reference frequency.
     """
 
+    geometry: Geometry
     arrays: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:
-        knots = len(self.arrays["times"])
-        if knots < merger.KNOTS + 3 or not (np.diff(self.arrays["times"]) > 0).all():
+        times = self.arrays["times"]
+        if len(times) < len(self.geometry.grid) + 3 or not (np.diff(times) > 0).all():
             raise ValueError("its times are too few or out of order")
         self._knots(np.array([[1.5, 0.0, 0.0]]))  # numpy checks that the shapes fit
 
     @cached_property
     def harmonics(self) -> np.ndarray:
+        """Each mode's m."""
         return self.arrays["harmonics"].astype(np.int64)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
+        """All that a file must hold of it, besides the geometry."""
         return self.arrays
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
-        return cls(arrays)
+    def from_arrays(cls, arrays: dict[str, np.ndarray], geometry: Geometry, domain: Domain) -> Self:
+        """The inverse of `to_arrays`."""
+        return cls(geometry, arrays)
 
-    def decode(self, binaries: np.ndarray, lowest_omega: float) -> tuple[np.ndarray, np.ndarray]:
+    def decode(
+        self, binaries: np.ndarray, lowest_omega: float, modes: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """As `Coorbital.decode`, but the knots reach back no further than the training data."""
-        q = (1 + binaries[:, DELTA]) / (1 - binaries[:, DELTA])
-        all_knots = self._knots(np.column_stack([q, binaries[:, CHI1], binaries[:, CHI2]]))
-        landmarks = np.empty((len(binaries), LANDMARKS))
+        q = (1 + binaries["delta"]) / (1 - binaries["delta"])
+        all_knots = self._knots(np.column_stack([q, binaries["chi1"], binaries["chi2"]]))
+        landmarks = np.empty(len(binaries), LANDMARKS)
         (latest,) = self.arrays.get("highest_start", [np.inf])
-        for binary, knots, marks in zip(binaries, all_knots, landmarks, strict=True):
-            if (lowest := min(binary[OMEGA_LOWER], binary[OMEGA_REF])) < knots[OMEGA, 1]:
+        for binary, knots, marks in zip(binaries, map(knots_in, all_knots), landmarks, strict=True):
+            if (lowest := min(binary["omega_lower"], binary["omega_ref"])) < knots.omega[1]:
                 raise DomainError(
                     f"f_lower or f_ref asks for MΩ = {lowest:.4g}, but this model's grid "
-                    f"begins at MΩ = {knots[OMEGA, 1]:.4g} for this binary"
+                    f"begins at MΩ = {knots.omega[1]:.4g} for this binary"
                 )
-            marks[ORIGIN] = marks[CUT] = passing(knots, binary[OMEGA_LOWER])[0]
-            marks[END], marks[HIGHEST] = knots[TIME, -1], LATEST * knots[OMEGA, -1]
-            marks[RINGDOWN] = 1.1 * self.harmonics[-1] * knots[OMEGA, -1]  # an upper bound
-            knots[PHASE] -= passing(knots, min(binary[OMEGA_REF], latest))[1]
-        return all_knots, landmarks
+            marks["start"] = marks["cut"] = at_frequency(knots, binary["omega_lower"])[0]
+            marks["earliest"], marks["end"] = knots.time[1], knots.time[-1]
+            marks["highest_lower"] = NEARLY_FINAL * knots.omega[-1]
+            marks["ringdown"] = 1.1 * self.harmonics[modes - 1] * knots.omega[-1]  # an upper bound
+            knots.phase[:] -= at_frequency(knots, min(binary["omega_ref"], latest))[1]
+        return np.ascontiguousarray(all_knots[:, : ORBIT_ROWS + 2 * modes]), landmarks
 
     def _network(self, mode: int, name: str, theta: np.ndarray) -> np.ndarray:
         prefix = f"{mode}.{name}"
         order, *features = self.arrays[f"{prefix}.features"].astype(int)
         values = augment(theta, np.array(features, dtype=int), order)
-        return forward(stored_layers(self.arrays, f"{prefix}."), values)
+        return outputs(stored_layers(self.arrays, f"{prefix}."), values)
 
     def _knots(self, theta: np.ndarray) -> np.ndarray:
         times, dominant = self.arrays["times"], int(self.arrays["dominant"][0])
-        knots = np.empty((len(theta), AMPLITUDES + 2 * len(self.harmonics), len(times)))
-        one = np.ones((len(theta), 1))
+        rows = np.empty((len(theta), ORBIT_ROWS + 2 * len(self.harmonics), len(times)))
+        knots, one = knots_in(rows.swapaxes(0, 1)), np.ones((len(theta), 1))
         amplitudes, phases = [], []
         for mode in range(len(self.harmonics)):
             amplitude, first, rest, residual = (self._network(mode, n, theta) for n in NETWORKS)
             if mode == dominant:
-                amplitude, knots[:, TIME] = amplitude[:, :-1], times + amplitude[:, -1:]
+                amplitude, knots.time[:] = amplitude[:, :-1], times + amplitude[:, -1:]
             amplitudes.append(np.hstack([one, amplitude]) @ self.arrays[f"{mode}.amplitude"])
             components = np.hstack([one, first + residual, rest])
             phases.append(np.tensordot(components, self.arrays[f"{mode}.phase"], 1))
-        knots[:, [PHASE, OMEGA, CHIRP]] = -phases[dominant] / 2
+        knots.phase[:], knots.omega[:], knots.chirp[:] = -phases[dominant].swapaxes(0, 1) / 2
         for mode, m in enumerate(self.harmonics):
-            slow = amplitudes[mode] * np.exp(1j * (phases[mode][:, 0] + m * knots[:, PHASE]))
-            knots[:, AMPLITUDES + 2 * mode] = slow.real
-            knots[:, AMPLITUDES + 2 * mode + 1] = slow.imag
-        return knots
+            slow = amplitudes[mode] * np.exp(1j * (phases[mode][:, 0] + m * knots.phase))
+            knots.amplitudes[2 * mode], knots.amplitudes[2 * mode + 1] = slow.real, slow.imag
+        return rows

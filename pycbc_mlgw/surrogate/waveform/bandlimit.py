@@ -6,10 +6,11 @@ and then decimated. Each halving is needed for a sixth of the time of the one be
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from .knots import OMEGA, TIME
+from ..knots import knots_in
 
 # The filter passes 0.8 of Nyquist and stops all above it, both to 1e-5.
 REACH = 32  # in samples of the output, to either side
@@ -18,33 +19,38 @@ _TAPS /= _TAPS.sum()
 # Samples are left as they are until the highest mode nears this share of Nyquist.
 UNFILTERED_BELOW = 0.7
 
-#: One level: the start and step in M, its samples, and how many of them need no filter.
-Level = tuple[float, float, int, int]
+
+class Level(NamedTuple):
+    """An even grid of times, in M."""
+
+    start: float
+    step: float
+    samples: int
+    unfiltered: int  #: so many of the first samples need no filter
 
 
 def plan(
-    knots: np.ndarray, highest_m: int, ringdown: float, start: float, step: float, count: int
+    rows: np.ndarray, highest_m: int, ringdown: float, start: float, step: float, count: int
 ) -> list[Level]:
-    """The levels that make `count` samples, from the one asked for to the finest."""
+    """The levels that make `count` samples of one binary's `rows` of knots, from coarse to fine."""
     levels = []
     while step * ringdown > math.pi:
-        too_fast = knots[OMEGA] * (highest_m * step) > UNFILTERED_BELOW * math.pi
+        knots = knots_in(rows)
+        too_fast = knots.omega * (highest_m * step) > UNFILTERED_BELOW * math.pi
         too_fast[-1] = True
-        last_safe = knots[TIME, max(too_fast.argmax() - 1, 0)]
+        last_safe = knots.time[max(too_fast.argmax() - 1, 0)]
         direct = max(math.floor((min(last_safe, 0.0) - start) / step) - REACH, 0)
-        levels.append((start, step, count, direct))
+        levels.append(Level(start, step, count, direct))
         start, step = start + (direct - REACH) * step, step / 2
         count = 2 * (count - direct + 2 * REACH) - 1
-    return [*levels, (start, step, count, count)]
+    return [*levels, Level(start, step, count, count)]
 
 
-def render(
-    levels: list[Level], sample: Callable[[float, float, int, int], np.ndarray]
-) -> np.ndarray:
+def render(levels: list[Level], sample: Callable[[Level], np.ndarray]) -> np.ndarray:
     """Carry out a `plan`. `sample` takes a level and fills its first, unfiltered samples."""
-    finer = sample(*levels[-1])
+    finer = sample(levels[-1])
     for level in levels[-2::-1]:
-        out, direct = sample(*level), level[-1]
+        out, direct = sample(level), level.unfiltered
         for index in np.ndindex(out.shape[:-1]):
             out[index][direct:] = np.convolve(finer[index], _TAPS, "valid")[::2]
         finer = out

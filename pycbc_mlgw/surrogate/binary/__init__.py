@@ -1,0 +1,1 @@
+"""A caller's parameters, checked and converted once for every interface."""

@@ -1,0 +1,1 @@
+"""From parameters to knots: a trained model, and its file."""

@@ -1,0 +1,204 @@
+"""The default encoding: one orbital phase, and slow amplitudes in the co-orbital frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..binary.domain import Domain
+from ..compiled import cos_sin, helper, kernel, times_matrix
+from ..knots import LANDMARKS, ORBIT_ROWS, Knots, knots_in
+from . import inspiral, merger
+from .features import Features, network_inputs, polynomial_terms, symmetric_ratio
+from .floors import MODE
+from .geometry import Geometry
+from .regression import Regression, Workspace, make_workspace, pack, predict, predict_components
+from .start import Orbit, StartRule, place_start
+
+# The places of the orbit's regressions among the `value_counts`. Two for each mode follow.
+_INSPIRAL, _MERGER, _LANDMARKS, _START, _FIRST_MODE = range(5)
+
+
+def value_counts(geometry: Geometry, modes: int) -> dict[str, int]:
+    """Each regression's name, and how many values it gives."""
+    merger_knots = len(geometry.grid)
+    counts = {
+        # The learned coefficients of ηΨ.
+        "inspiral": len(geometry.series_powers),
+        # η × the time from the join to the anchor, then the gains of `merger.fill_knots`.
+        "merger": 1 + 3 * merger_knots,
+        # The anchor, the end, and the ringdown of the highest default mode and the highest of all.
+        "landmarks": 4,
+        # The coefficients of the start's offsets in time and in phase.
+        "start": 2 * (len(geometry.start_powers) + 1),
+    }
+    for index in range(modes):
+        # The real and imaginary amplitude / η at every knot, before the rotation.
+        counts[f"mode{index}"] = 2 * (geometry.inspiral_knots + merger_knots - 1)
+        # Roughly how far the amplitude rotates in the merger: several radians at high spin.
+        counts[f"rotation{index}"] = merger_knots
+    return counts
+
+
+class _Packed(NamedTuple):
+    """An encoding, as its kernel takes it."""
+
+    weights: np.ndarray
+    shapes: np.ndarray
+    modes: np.ndarray
+    features: Features
+    series: inspiral.Series
+    grid: np.ndarray
+    start: StartRule
+
+
+@dataclass(frozen=True)
+class Coorbital:
+    """Decodes binaries to knots."""
+
+    geometry: Geometry
+    domain: Domain
+    modes: np.ndarray  #: a `floors.MODE` record each
+    latest_start: float  #: see `StartRule`
+    regressions: dict[str, Regression]  #: see `value_counts`
+
+    def __post_init__(self) -> None:
+        features = self.geometry.features(self.domain)
+        for name, values in value_counts(self.geometry, len(self.modes)).items():
+            self.regressions[name].check(features, values)
+
+    @property
+    def harmonics(self) -> np.ndarray:
+        """Each mode's m."""
+        return self.modes["m"]
+
+    @property
+    def start_rule(self) -> StartRule:
+        """How its source starts."""
+        geometry = self.geometry
+        ends = geometry.series_end, geometry.start_series_end, self.latest_start
+        return StartRule(np.array(geometry.start_powers), *map(float, ends))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """All that a file must hold of it, besides the geometry and the domain."""
+        arrays = {f"modes.{field}": self.modes[field] for field in MODE.names or ()}
+        for name, regression in self.regressions.items():
+            arrays |= regression.to_arrays(f"{name}.")
+        return arrays | {"latest_start": np.array([self.latest_start])}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray], geometry: Geometry, domain: Domain) -> Self:
+        """The inverse of `to_arrays`."""
+        modes = np.empty(len(arrays["modes.m"]), MODE)
+        for field in MODE.names or ():
+            modes[field] = arrays[f"modes.{field}"].reshape(modes[field].shape)
+        names = value_counts(geometry, len(modes))
+        regressions = {name: Regression.from_arrays(arrays, f"{name}.") for name in names}
+        return cls(geometry, domain, modes, arrays["latest_start"].item(), regressions)
+
+    def decode(
+        self, binaries: np.ndarray, lowest_omega: float, modes: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The knots of the first `modes`, back to MΩ = `lowest_omega`, and the LANDMARKS.
+
+        The knots have the shape (binaries, rows, knots): see `knots_in`.
+        """
+        return _decode(self._packed, binaries, lowest_omega, modes)
+
+    @cached_property
+    def _packed(self) -> _Packed:
+        geometry, features = self.geometry, self.geometry.features(self.domain)
+        packed = pack([self.regressions[name] for name in value_counts(geometry, len(self.modes))])
+        return _Packed(
+            *packed, self.modes, features, geometry.series, geometry.grid, self.start_rule
+        )
+
+
+@kernel
+def _decode(
+    model: _Packed, binaries: np.ndarray, lowest_omega: float, modes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    first = inspiral.first_knot(model.series, lowest_omega)
+    count = len(model.series.omegas) - first + len(model.grid) - 1
+    all_knots = np.empty((len(binaries), ORBIT_ROWS + 2 * modes, count))
+    landmarks = np.empty(len(binaries), LANDMARKS)
+    work = make_workspace(model.weights, model.shapes, model.features)
+    for b, binary in enumerate(binaries):
+        knots, marks = knots_in(all_knots[b]), landmarks[b]
+        polynomial_terms(
+            model.features, binary["delta"], binary["chi1"], binary["chi2"], work.terms
+        )
+        orbit = _predict_orbit(model, binary, first, modes, work, knots, marks)
+        place_start(model.start, model.series, orbit, binary, knots, marks)
+        _predict_amplitudes(model, binary, first, work, knots.amplitudes)
+    return all_knots, landmarks
+
+
+_NO_MODE = np.zeros(1, MODE)
+
+
+@helper
+def _predict_orbit(
+    model: _Packed,
+    binary: np.void,
+    first: int,
+    modes: int,
+    work: Workspace,
+    knots: Knots,
+    marks: np.void,
+) -> Orbit:
+    """Fill the times and the phase of the `knots`, and the `marks` that do not follow the start."""
+    delta, chi1, chi2, shapes = binary["delta"], binary["chi1"], binary["chi2"], model.shapes
+    network_inputs(model.features, _NO_MODE[0], delta, chi1, chi2, work.inputs, work.gates)
+    eta, coefficients = symmetric_ratio(delta), np.empty(len(model.series.terms))
+    inspiral.post_newtonian(delta, chi1, chi2, coefficients)
+    predict(shapes[_INSPIRAL], work, coefficients[inspiral.KNOWN_TERMS :])
+    for j in range(len(coefficients)):
+        coefficients[j] /= eta
+    anchor, marks["end"], default_ringdown, last_ringdown = _values(shapes[_LANDMARKS], work)
+    marks["ringdown"] = last_ringdown if modes == len(model.modes) else default_ringdown
+    of_merger = _values(shapes[_MERGER], work)
+    join_time = anchor - of_merger[0] / eta
+    inspiral.fill_knots(model.series, coefficients, first, join_time, knots)
+    merger.fill_knots(model.grid, of_merger[1:], eta, anchor, knots)
+    marks["earliest"] = knots.time[1]
+    return Orbit(coefficients, _values(shapes[_START], work), join_time, anchor)
+
+
+@helper
+def _values(shape: np.void, work: Workspace) -> np.ndarray:
+    values = np.empty(shape["values"])
+    predict(shape, work, values)
+    return values
+
+
+@helper
+def _predict_amplitudes(
+    model: _Packed, binary: np.void, first: int, work: Workspace, amplitudes: np.ndarray
+) -> None:
+    """Fill the `amplitudes` from the inspiral's knot `first` on."""
+    delta, chi1, chi2 = binary["delta"], binary["chi1"], binary["chi2"]
+    eta, components, angles = symmetric_ratio(delta), work.components, np.empty(len(model.grid))
+    for j in range(len(amplitudes) // 2):
+        network_inputs(model.features, model.modes[j], delta, chi1, chi2, work.inputs, work.gates)
+        shape, real, imag = (
+            model.shapes[_FIRST_MODE + 2 * j],
+            amplitudes[2 * j],
+            amplitudes[2 * j + 1],
+        )
+        basis, rank, stride = predict_components(shape, work), shape["rank"], shape["values"]
+        for k in range(rank):
+            components[k] *= eta
+        for offset, row in (basis + first, real), (basis + stride // 2 + first, imag):
+            times_matrix(components, rank, work.weights, offset, stride, row, len(row))
+        work.gates[0] = 1.0  # the rotation does not vanish with an odd mode
+        predict(model.shapes[_FIRST_MODE + 2 * j + 1], work, angles)
+        _rotate(real[-len(angles) :], imag[-len(angles) :], angles)
+
+
+@helper
+def _rotate(real: np.ndarray, imag: np.ndarray, angles: np.ndarray) -> None:
+    for k in range(len(angles)):
+        cos, sin = cos_sin(angles[k])
+        real[k], imag[k] = cos * real[k] - sin * imag[k], sin * real[k] + cos * imag[k]

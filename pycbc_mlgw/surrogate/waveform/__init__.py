@@ -1,0 +1,1 @@
+"""From knots to samples in time or frequency. Nothing here knows a model or a source."""
