@@ -16,9 +16,10 @@ import pytest
 from support import STORED, InProcess, mlgw
 
 from pycbc_mlgw import Surrogate
+from pycbc_mlgw.approximants import model_file
 from pycbc_mlgw.files import PARTIAL, write_bytes
 from pycbc_mlgw.plotting import figure, save_figure
-from pycbc_mlgw.surrogate.model.file import SHIPPED, as_stored, read_model, write_model
+from pycbc_mlgw.surrogate.model.file import as_stored, read_model, write_model
 from pycbc_mlgw.training.fitting import Solver
 from pycbc_mlgw.training.table import Table
 from pycbc_mlgw.validation import report
@@ -160,7 +161,7 @@ def open_in_another_process(path, mode):
 @pytest.mark.parametrize("mode", ["r", "r+"])
 @pytest.mark.parametrize("opened", [h5py.File, open_in_another_process])
 def test_a_file_that_h5py_has_open_is_read(tmp_path, opened, mode):
-    with opened(path := shutil.copyfile(SHIPPED, tmp_path / "model.h5"), mode):
+    with opened(path := shutil.copyfile(model_file(None), tmp_path / "model.h5"), mode):
         assert Surrogate.load(path).model.approximant == "SEOBNRv4HM"
     with h5py.File(path := tmp_path / "H-H1_GWOSC.hdf5", "w", libver="latest") as file:
         file["strain/Strain"] = np.ones(32)

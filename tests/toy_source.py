@@ -6,7 +6,7 @@ from pycbc_mlgw.sources import find_source
 
 
 def turned(q, chi1, chi2, omega, step):
-    times, modes = find_source("IMRPhenomTHM").modes(q, chi1, chi2, omega, step)
+    times, modes, *_ = find_source("IMRPhenomTHM").evolve(q, chi1, chi2, omega, step)
     return times, {(l, m): mode * np.exp(100j * m * q) for (l, m), mode in modes.items()}
 
 

@@ -19,6 +19,7 @@ def _modes(table: pd.DataFrame) -> list[str]:
 
 
 def histograms(table: pd.DataFrame) -> Figure:
+    """The paper's Figure 2: how each mismatch is distributed."""
     page, bins = figure(9, 6), np.geomspace(FLOOR, 1, 56)
     whole, by_mode = page.subplots(2, sharex=True)
     for axes, names in (
@@ -38,10 +39,12 @@ def histograms(table: pd.DataFrame) -> Figure:
 
 
 def symphony_maps(table: pd.DataFrame) -> Figure:
+    """The paper's Figure 3: where in the domain the symphony mismatch lies."""
     return _maps(table, [("symphony", axis) for axis in LABELS])
 
 
 def mode_maps(table: pd.DataFrame) -> Figure:
+    """The paper's Figure 4: where each mode's mismatch lies."""
     return _maps(table, [(name, "spin1z") for name in _modes(table)])
 
 

@@ -36,4 +36,4 @@ def test_no_interpolated_approximant_is_offered():
 
 
 def test_hooks_can_be_pickled():
-    assert pickle.loads(pickle.dumps(plugin.td_waveform)) is plugin.td_waveform
+    assert pickle.loads(pickle.dumps(hook := plugin.hooks(APPROXIMANT).td_waveform)) is hook

@@ -1,4 +1,7 @@
+import inspect
 import pickle
+import pydoc
+import re
 
 import numpy as np
 import pytest
@@ -48,6 +51,15 @@ def test_modes_have_both_signs_of_m():
         assert np.array_equal(modes[l, -m], (-1) ** l * modes[l, m].conj())
 
 
+@pytest.mark.parametrize("method", [*GRIDS, "time_series", "duration", "ringdown_frequency"])
+def test_help_shows_every_parameter_with_its_unit(method):
+    function = getattr(surrogate, method)
+    names, page = inspect.signature(function).parameters, pydoc.render_doc(function)
+    assert {"mass1", "f_ref", "mode_array"} < set(names)
+    for name in names:
+        assert re.search(rf"^ +(\w+, )?{name}(, \w+)? : \S", page, re.MULTILINE), name
+
+
 def test_silence_long_after_the_merger():
     assert not as_array(surrogate.td_polarizations([1.0, 1e9, 1e50], **BINARY)).any()
 
@@ -85,11 +97,12 @@ def test_limits_refuse_before_allocating_and_long_signals_take_little_more_than_
 import resource, tracemalloc
 import psutil, pytest
 from pycbc.waveform import get_fd_waveform, get_td_waveform
+from pycbc_mlgw.approximants import APPROXIMANTS
 from pycbc_mlgw.benchmark.limits import refusals
 ours = dict(approximant="mlgw-SEOBNRv4HM", mass1=3, mass2=3, f_lower=100)
 get_td_waveform(delta_t=1 / 4096, **ours), get_fd_waveform(delta_f=1, **ours)
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**29, -1))
-for word, refused in refusals():
+for word, refused in refusals(APPROXIMANTS[ours["approximant"]]):
     tracemalloc.start()
     with pytest.raises(ValueError, match=word):
         refused()

@@ -4,10 +4,13 @@ import h5py
 import lal
 import numpy as np
 import pytest
-from support import RAW, STORED, assert_close, call
+from support import RAW, STORED, assert_close, call, plain_mismatch
 
-from pycbc_mlgw import Surrogate
-from pycbc_mlgw.surrogate.model.file import SHIPPED
+from pycbc_mlgw import APPROXIMANT, Surrogate
+from pycbc_mlgw.approximants import model_file
+from pycbc_mlgw.surrogate.model.file import read_model, write_model
+
+SHIPPED = model_file(None)
 
 
 def edited(change):
@@ -39,12 +42,14 @@ DAMAGES = {
     "not HDF5": lambda path: path.write_text("cos\nsystem\n(S'true'\ntR."),
     "damaged": flip_a_byte,
     "another kind": edited(lambda file: file.attrs.clear()),
-    "newer": edited(lambda file: file.attrs.update(version=2)),
+    "newer": edited(lambda file: file.attrs.update(version=3)),
     "lacks": edited(lambda file: file.pop("arrays/merger.readout")),
     "shapes of a network": replaced("merger.layer1", lambda layer: layer[1:]),
     "shapes of its arrays": replaced("mode2.basis", lambda basis: basis[:, 1:]),
-    "not finite": replaced("limits", lambda limits: limits * np.nan),
-    "modes": replaced("harmonics", lambda m: m + 1),
+    "not finite": replaced("latest_start", lambda omega: omega * np.nan),
+    "modes": replaced("modes.m", lambda m: m + 1),
+    "blend_knot = 99": edited(lambda file: file["geometry"].attrs.update(blend_knot=99)),
+    "shapes of its": edited(lambda file: file["geometry"].attrs.update(inspiral_knots=300)),
 }
 
 
@@ -88,10 +93,25 @@ def test_the_papers_encoding_takes_its_phase_no_later_than_the_source_starts(tmp
     )
 
 
-@pytest.mark.parametrize("name", ["coorbital-1", "paper-1"])
-def test_stored_models_give_what_they_gave(name):
-    times, plus = np.loadtxt(STORED / f"{name}.txt", unpack=True)
-    found = Surrogate.load(STORED / f"{name}.h5").td_polarizations(
-        times, mass1=40, mass2=20, spin1z=0.3, inclination=1, f_ref=30
-    )
-    assert np.abs(found[0] - plus).max() < 1e-7 * np.abs(plus).max()
+@pytest.mark.parametrize("stored", sorted(STORED.glob("*.h5")), ids=lambda path: path.stem)
+def test_stored_models_give_what_they_gave_and_can_be_stored_again(tmp_path, stored):
+    times, plus = np.loadtxt(stored.with_suffix(".txt"), unpack=True)
+    write_model(read_model(stored), again := tmp_path / "again.h5")
+    for path in stored, again:
+        found = Surrogate.load(path).td_polarizations(
+            times, mass1=40, mass2=20, spin1z=0.3, inclination=1, f_ref=30
+        )
+        assert_close(plus, found[0], 1e-9)
+
+
+def test_the_files_geometry_is_the_one_that_is_used(tmp_path):
+    path = shutil.copy(SHIPPED, tmp_path / "other.h5")
+    edited(lambda file: file["geometry"].attrs.update(fft_samples=2048))(path)
+    assert np.array_equal(call("td"), call("td", mlgw_model=path))
+    assert 0 < plain_mismatch(call("fd"), call("fd", mlgw_model=path)) < 1e-6
+
+
+def test_a_shipped_model_is_loaded_by_name():
+    assert Surrogate.load(APPROXIMANT) is Surrogate.load()
+    with pytest.raises(ValueError, match=f"SEOBNRv9.*no such file.*{APPROXIMANT}"):
+        Surrogate.load("mlgw-SEOBNRv9")

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from support import assert_close
 
-from pycbc_mlgw.training.features import Features
+from pycbc_mlgw.training.features import Regressors
 from pycbc_mlgw.training.linear import condensed, least_squares, principal_components
-from pycbc_mlgw.training.recipe import Domain, Fit
+from pycbc_mlgw.training.recipe import Fit, load_recipe
 from pycbc_mlgw.training.regression import RegressionProblem, Targets
 from pycbc_mlgw.training.table import Table
 
@@ -43,10 +43,10 @@ def test_a_table_gives_back_its_rows_and_a_fair_sample():
 
 
 def test_a_fit_holds_only_a_few_numbers_of_each_run():
-    features, shapes = Features(Domain(max_mass_ratio=5, max_spin=1)), rng.normal(size=(2, 200))
+    features, shapes = Regressors.of_orbit(load_recipe("smoke")), rng.normal(size=(2, 200))
 
     def peak_bytes(runs):
-        points = rng.uniform((1, -1, -1), (5, 1, 1), (runs, 3))
+        points = rng.uniform((1, -0.6, -0.6), (5, 0.6, 0.6), (runs, 3))
         weights = features.design(points, 2)
         rows = ({"theta": a, "values": b @ shapes} for a, b in zip(points, weights, strict=True))
         tracemalloc.start()

@@ -14,8 +14,9 @@ import pytest
 from support import STORED, InProcess, mlgw
 
 from pycbc_mlgw.sources import find_source
+from pycbc_mlgw.surrogate.binary.domain import Domain
 from pycbc_mlgw.training.dataset import DataSet, generate
-from pycbc_mlgw.training.recipe import Domain, Group, load_recipe, recipe_text
+from pycbc_mlgw.training.recipe import Group, load_recipe, recipe_text
 from pycbc_mlgw.training.runs import make_run
 from pycbc_mlgw.training.shards import read_failures
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from support import ROOT, STORED
 
@@ -25,10 +27,24 @@ def test_the_shipped_model_came_from_the_default_recipe(tmp_path):
     assert load(tmp_path, Surrogate.load().model.provenance["recipe"]) == load_recipe("default")
 
 
-def test_what_is_left_out_is_the_defaults(tmp_path):
+def test_a_partial_recipe_of_format_1_keeps_its_meaning():
+    """The full one was written by the release, which knew neither a geometry nor a start."""
+    recipe, full = (load_recipe(STORED / f"partial-1{kind}.toml") for kind in ("", ".full"))
+    assert recipe_text(recipe) == recipe_text(full)
+    assert (recipe.networks.rotation.units, recipe.networks.start.layers) == (16, 0)
+    assert recipe.geometry == Surrogate.load(STORED / "coorbital-1.h5").model.encoding.geometry
+
+
+def test_a_recipe_may_name_its_base(tmp_path):
+    recipe, base = load(tmp_path, 'base = "smoke"\ngeometry.blend_knot = 30'), load_recipe("smoke")
+    assert recipe.geometry == replace(base.geometry, blend_knot=30)
+    assert recipe.model_copy(update={"geometry": base.geometry}) == base
+
+
+def test_what_is_left_out_is_the_bases(tmp_path):
     recipe, default = (
         load(tmp_path, SHORT + "[networks.mode]\nunits = 7\nper_mode.55.layers = 1"),
-        load_recipe("default"),
+        load_recipe("base"),
     )
     assert (recipe.domain, recipe.networks.merger) == (default.domain, default.networks.merger)
     assert [
@@ -55,6 +71,10 @@ def test_what_is_left_out_is_the_defaults(tmp_path):
         (SHORT + "runs.a = {size = 9, v_start = [0.2, 0.2]}", "networks.inspiral.terms"),
         (SHORT + "networks.merger.units = true", "networks.merger.units"),
         (SHORT + "networks.mode.per_mode.32.units = 8", "per_mode.32"),
+        (SHORT + 'base = "nothing"', "base = 'nothing' is not one of"),
+        (SHORT + "geometry.fft_step = 3", "geometry.fft_step = 3"),
+        (SHORT + "geometry.knots = 3", "geometry.knots is not a known key"),
+        (SHORT + 'geometry.inputs = ["mass"]', "geometry.inputs"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, words):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from pycbc_mlgw.surrogate.features import signed_peak
 
+from pycbc_mlgw.surrogate.model.seobnrv4hm_floors import FLOORS
 from pycbc_mlgw.training.recipe import load_recipe
 from pycbc_mlgw.training.sampling import sample_group
 
@@ -20,7 +20,7 @@ def test_runs_stay_inside_their_group(name):
 
 def test_a_group_straddles_the_jump_of_the_55_mode():
     q, chi1, chi2, _ = sample_group(load_recipe("default"), "faint_55").T
-    peak = signed_peak(5, (q - 1) / (q + 1), (chi1 + chi2) / 2, (chi1 - chi2) / 2)
+    peak = FLOORS[5, 5].signed_peak((q - 1) / (q + 1), (chi1 + chi2) / 2, (chi1 - chi2) / 2)
     assert np.abs(peak).max() < 7e-4
     for side in 1, -1:
         assert np.mean((side * peak > 0) & (side * peak < 1e-4)) > 0.1

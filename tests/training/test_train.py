@@ -7,9 +7,10 @@ from support import BINARY, STORED, InProcess, mlgw
 
 from pycbc_mlgw import APPROXIMANT, Surrogate
 from pycbc_mlgw.surrogate.model.file import write_model
+from pycbc_mlgw.surrogate.model.network import hidden_values
 from pycbc_mlgw.training import pipeline
 from pycbc_mlgw.training.dataset import generate
-from pycbc_mlgw.training.recipe import load_recipe
+from pycbc_mlgw.training.recipe import Network, load_recipe
 from pycbc_mlgw.validation.signals import Frame, signal_of
 from pycbc_mlgw.validation.suite import validate
 
@@ -60,6 +61,22 @@ def test_smoke_from_nothing(tmp_path):
     before = model.read_bytes()
     assert "--force" in mlgw("train", "smoke", "--out", model, status=1)
     assert model.read_bytes() == before
+
+
+@pytest.mark.parametrize("sigmoid", [False, True])
+def test_keras_and_the_core_agree_on_a_network(sigmoid):
+    from pycbc_mlgw.training import networks
+
+    inputs = np.random.default_rng(0).normal(3, 2, (400, 2))
+    targets, activation = np.sin(inputs), "sigmoid" if sigmoid else networks.smooth_ramp
+    settings = Network(layers=2, units=8, steps=500)
+    trained = networks.train(
+        inputs, targets, np.ones((400, 1)), np.ones(2), settings, 0, activation
+    )
+    *hidden, last = trained.layers
+    errors = hidden_values(tuple(hidden), inputs, sigmoid) @ last[:-1] + last[-1] - targets
+    by_keras = trained.losses[-1, 1:] @ (1 - networks.HELD_OUT, networks.HELD_OUT)
+    assert (errors**2).sum(axis=1).mean() == pytest.approx(by_keras, rel=1e-3)
 
 
 def test_a_users_function_and_resuming(tmp_path):

@@ -8,9 +8,9 @@ from pycbc.filter import optimized_match
 from pycbc.types import FrequencySeries
 from support import BINARY, MODES
 
+from pycbc_mlgw.sources.reference import source_modes
 from pycbc_mlgw.validation.matches import compare
 from pycbc_mlgw.validation.noise import Noise
-from pycbc_mlgw.validation.references import source_modes
 from pycbc_mlgw.validation.signals import (
     Frame,
     Signal,

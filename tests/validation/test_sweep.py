@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from support import BINARY, InProcess, mlgw
 
+from pycbc_mlgw import APPROXIMANT, Surrogate
 from pycbc_mlgw.parallel import Runner
 from pycbc_mlgw.validation import jumps, sweep
 
@@ -14,15 +15,15 @@ def test_a_short_sweep():
 def test_the_sweep_finds_a_nan_and_a_jump_of_ours_alone(monkeypatch):
     smooth, binary = jumps._ours, BINARY | {"mass1": 30.0}
 
-    def stepped(points):
-        values = smooth(points)
+    def stepped(surrogate, points):
+        values = smooth(surrogate, points)
         values[points[:, 1] > binary["spin1z"] + 1e-4, 2] *= 1.01
         return values
 
     monkeypatch.setattr(jumps, "_ours", stepped)
-    monkeypatch.setattr(sweep, "_draw", lambda rng: binary)
-    monkeypatch.setattr(sweep, "_interfaces", lambda: {"broken": lambda *_: float("nan")})
-    nan, jump = sweep.run_sweep(1, 0, InProcess(), print)
+    monkeypatch.setattr(sweep, "_draw", lambda *_: binary)
+    monkeypatch.setattr(sweep, "_interfaces", lambda _: {"broken": lambda *_: float("nan")})
+    nan, jump = sweep.run_sweep(APPROXIMANT, 1, 0, InProcess(), print)
     assert "not finite" in nan
     assert "(3, 3) jumps" in jump
 
@@ -30,9 +31,9 @@ def test_the_sweep_finds_a_nan_and_a_jump_of_ours_alone(monkeypatch):
 def test_the_sweep_finds_a_leak(monkeypatch):
     kept = []
     leaky = {"leaky": lambda *_: kept.append(np.ones(2**23)) or 1.0}
-    monkeypatch.setattr(sweep, "_interfaces", lambda: leaky)
+    monkeypatch.setattr(sweep, "_interfaces", lambda _: leaky)
     monkeypatch.setattr(sweep, "CALLS_PER_JOB", 1)
-    (fault,) = sweep.run_sweep(4, 0, InProcess(), print)
+    (fault,) = sweep.run_sweep(APPROXIMANT, 4, 0, InProcess(), print)
     assert "memory grew" in fault
 
 
@@ -51,6 +52,8 @@ def test_workers_keep_no_growing_profile():
     ids=["lighter body first", "faint at the merger", "nearly identical bodies"],
 )
 def test_our_jumps_are_lals(point, mode):
-    ((found, where, shared),) = jumps.search_line(np.array(point), np.array([0, 0.3, 0]))
+    ((found, where, shared),) = jumps.search_line(
+        Surrogate.load(), np.array(point), np.array([0, 0.3, 0])
+    )
     assert (found, shared) == (mode, True)
     assert where == pytest.approx(point, abs=1e-4)
