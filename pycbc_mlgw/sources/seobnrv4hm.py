@@ -32,5 +32,5 @@ def _attachment(q: float, chi1: float, chi2: float) -> float:
 
 
 SOURCE = Source(
-    "SEOBNRv4HM", _evolve, VERSION, __name__, own_start=True, latest_start=10**-1.5, floors=FLOORS
+    "SEOBNRv4HM", _evolve, VERSION, __name__, start="run", latest_start=10**-1.5, floors=FLOORS
 )

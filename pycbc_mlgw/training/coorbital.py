@@ -42,7 +42,7 @@ def train_coorbital(recipe: CoorbitalRecipe, data: DataSet, solver: Solver) -> C
     described = np.array([describe_mode(m, source.floors.get((l, m))) for l, m in modes])
     latest_start = min(source.latest_start, 1.0)
     encoding = Coorbital(recipe.geometry, recipe.domain, described, latest_start, regressions)
-    if not source.own_start:
+    if source.start == "mode":
         return encoding
     fitted = start.fit_start(tqdm(data, "starts", unit=" runs"), recipe, encoding, solver)
     return replace(encoding, regressions=regressions | {"start": fitted})

@@ -80,6 +80,7 @@ def plan_shards(recipe: Recipe, folder: Path) -> dict[Path, np.ndarray]:
 
 def generate(recipe: Recipe, folder: Path, runner: Runner) -> DataSet:
     """Make whichever of the recipe's shards `folder` lacks, or holds cut short or damaged."""
+    find_source(recipe.approximant).require_installed()
     shards = plan_shards(recipe, folder)
     done = {path: read_failures(path) for path in shards if is_whole(path, recipe)}
     tried = sum(len(shards[path]) for path in done)

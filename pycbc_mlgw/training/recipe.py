@@ -145,7 +145,8 @@ class Recipe(Section):
     @property
     def default_modes(self) -> list[Mode]:
         """Those that a call gives unless it names others."""
-        return self.modes
+        on_request = find_source(self.approximant).on_request
+        return [mode for mode in self.modes if mode not in on_request]
 
     @field_validator("approximant")
     @classmethod

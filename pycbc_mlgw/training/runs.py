@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..sources.interface import Source
+from ..sources.interface import Orbit, Source
 from ..surrogate.binary.modes import Mode
 from .newtonian import odd_mode_estimate
 
@@ -28,6 +28,9 @@ class Run:
     times: np.ndarray  #: (n,) in M, with the source's own t = 0
     phase: np.ndarray  #: (n,) minus half the phase of the 22 mode
     amplitudes: np.ndarray  #: (n, modes) complex
+    orbit: (
+        np.ndarray
+    )  #: (k, 3) the columns of the source's `Orbit`. It has no rows if there is none.
 
     @property
     def eta(self) -> float:
@@ -43,7 +46,8 @@ class Run:
 def make_run(source: Source, modes: list[Mode], step: float, point: np.ndarray) -> Run:
     """Run `source` at `point` = (q, chi1, chi2, v_start), with a time step in M."""
     q, chi1, chi2, v_start = map(float, point)
-    times, series, anchor = source.evolve(q, chi1, chi2, v_start**3, step)
+    evolve = source.evolve_thinly or source.evolve
+    times, series, anchor, orbit = evolve(q, chi1, chi2, v_start**3, step)
     if missing := [mode for mode in modes if mode not in series]:
         raise ValueError(f"the source has no mode {missing[0]}")
     if not all(np.isfinite(series[mode]).all() for mode in modes):
@@ -53,16 +57,34 @@ def make_run(source: Source, modes: list[Mode], step: float, point: np.ndarray) 
         raise ValueError(f"the source peaks at t = {peak:.0f} M, but t = 0 must be the merger")
 
     audible = np.flatnonzero(loudness > FAINTEST * loudness.max())
-    cell = np.floor(SAMPLES_PER_EFOLD * np.arcsinh((times[audible] - anchor) / DENSE_SPAN))
-    kept = audible[np.unique(cell, return_index=True)[1]]
-    phase = -np.unwrap(np.angle(series[2, 2]))[kept] / 2
+    kept = audible[_thinned(times[audible] - anchor)]
+    phase = _phase(times, series[2, 2], orbit)[kept]
     amplitudes = np.stack([series[l, m][kept] * np.exp(1j * m * phase) for l, m in modes], axis=1)
     odd = np.array([m % 2 == 1 for _, m in modes])
     expected = [odd_mode_estimate(mode, (q - 1) / (q + 1), chi1, chi2, v_start) for mode in modes]
     # The 22 mode fixes the phase up to π only, and a source may start at any phase.
-    if not source.own_start and np.vdot(odd * expected, amplitudes[0]).real < 0:
+    if source.start == "mode" and np.vdot(odd * expected, amplitudes[0]).real < 0:
         phase, amplitudes = phase + np.pi, np.where(odd, -amplitudes, amplitudes)
+    rows = np.empty((0, 3))
+    if orbit:
+        rows = np.column_stack(orbit)[
+            np.union1d(_thinned(orbit.times - anchor), len(orbit.times) - 1)
+        ]
     return Run(
         q, chi1, chi2, v_start, anchor, times[-1], times[kept], phase,
-        amplitudes.astype(np.complex64),
+        amplitudes.astype(np.complex64), rows,
     )  # fmt: skip
+
+
+def _thinned(taus: np.ndarray) -> np.ndarray:
+    """The indices of the samples to keep, among these times from the anchor."""
+    cell = np.floor(SAMPLES_PER_EFOLD * np.arcsinh(taus / DENSE_SPAN))
+    return np.unique(cell, return_index=True)[1]
+
+
+def _phase(times: np.ndarray, dominant: np.ndarray, orbit: Orbit | None) -> np.ndarray:
+    """Minus half the 22 mode's phase. An `orbit` counts the cycles between sparse samples."""
+    if not orbit:
+        return -np.unwrap(np.angle(dominant)) / 2
+    guide = np.interp(times, orbit.times, orbit.phase)
+    return guide - np.unwrap(np.angle(dominant * np.exp(2j * guide))) / 2

@@ -5,6 +5,8 @@ import zlib
 import numpy as np
 from scipy.stats import qmc
 
+from ..sources import find_source
+from ..surrogate.model.floors import Floor
 from ..surrogate.model.seobnrv4hm_floors import FLOORS
 from .recipe import Group, Recipe
 
@@ -33,11 +35,12 @@ def sample_group(recipe: Recipe, name: str) -> np.ndarray:
     if group.spread == "paper":
         q = _between(_skewed_as_in_paper(unit[0]), q_range)
     elif group.spread == "jump55":
+        floor = find_source(recipe.approximant).floors.get((5, 5), FLOORS[5, 5])
         # The jump lies where χ2 > χ1, and the mode changes fastest where they are nearly equal.
         widest = np.arcsinh(np.maximum(chi2_range[1] - chi1, 0) / FINEST_GAP)
         gap = FINEST_GAP * np.sinh(unit[2] * (widest + 1.5) - 1.5)
         chi2 = np.clip(chi1 + gap, *chi2_range)
-        q = _near_jump(unit[0], chi1, chi2, q_range)
+        q = _near_jump(floor, unit[0], chi1, chi2, q_range)
     else:
         q = np.clip(np.exp(_between(unit[0], np.log(q_range))), *q_range)
     return np.column_stack([q, chi1, chi2, _v_start(group, q, unit[3])])
@@ -60,10 +63,14 @@ def _skewed_as_in_paper(unit: np.ndarray) -> np.ndarray:
 
 
 def _near_jump(
-    unit: np.ndarray, chi1: np.ndarray, chi2: np.ndarray, q_range: tuple[float, float]
+    floor_55: Floor,
+    unit: np.ndarray,
+    chi1: np.ndarray,
+    chi2: np.ndarray,
+    q_range: tuple[float, float],
 ) -> np.ndarray:
-    """Mass ratios in the thin sheet around which SEOBNRv4HM's 55 mode jumps."""
-    ratios, (floor, signed_peak) = np.linspace(*q_range, 200), FLOORS[5, 5]
+    """Mass ratios in the thin sheet around which a 55 mode with this floor jumps."""
+    ratios, (floor, signed_peak) = np.linspace(*q_range, 200), floor_55
     deltas = (ratios - 1) / (ratios + 1)
     found = []
     for x, a, b in zip(unit, chi1, chi2, strict=True):

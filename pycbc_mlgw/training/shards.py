@@ -38,6 +38,9 @@ def write_shard(
             series = np.concatenate([nothing, *(getattr(run, name) for run in runs)])
             chunks = series.shape if runs else True
             file.create_dataset(name, data=series, chunks=chunks, fletcher32=True)
+        if any(orbit_lengths := [len(run.orbit) for run in runs]):
+            file["orbit_lengths"], orbits = orbit_lengths, np.vstack([run.orbit for run in runs])
+            file.create_dataset("orbits", data=orbits, chunks=orbits.shape, fletcher32=True)
 
 
 def is_whole(path: Path, recipe: Recipe) -> bool:
@@ -79,8 +82,11 @@ def read_runs(path: Path, approximant: str, modes: list[Mode]) -> list[Run]:
         if (scalars.shape, times.shape, phase.shape, amplitudes.shape) != expected:
             raise ValueError("the shapes of its arrays do not fit together")
         amplitudes = amplitudes[:, [stored.index(mode) for mode in modes]]
+        orbits = [np.empty((0, 3))] * len(lengths)
+        if "orbits" in file:  # only some sources have them
+            orbits = np.split(file["orbits"][()], np.cumsum(file["orbit_lengths"])[:-1])
     parts = (slice(*ends) for ends in pairwise([0, *np.cumsum(lengths)]))
     return [
-        Run(*row, *(series[part] for series in (times, phase, amplitudes)))
-        for row, part in zip(scalars.tolist(), parts, strict=True)
+        Run(*row, *(series[part] for series in (times, phase, amplitudes)), orbit)
+        for row, part, orbit in zip(scalars.tolist(), parts, orbits, strict=True)
     ]

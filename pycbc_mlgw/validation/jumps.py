@@ -80,5 +80,5 @@ def _source(model: Model, point: np.ndarray) -> list[np.ndarray]:
     log_q, *spins = point
     sign = 1 if log_q >= 0 else -1  # exchanging the bodies turns the orbit by π
     (chi1, chi2), source = spins[::sign], find_source(model.approximant)
-    times, modes, _ = source.evolve(np.exp(abs(log_q)), chi1, chi2, OMEGA_REF, STEP_OVER_M)
+    times, modes, *_ = source.evolve(np.exp(abs(log_q)), chi1, chi2, OMEGA_REF, STEP_OVER_M)
     return [sign**m * CubicSpline(times, modes[l, m])(TIMES_OVER_M) for l, m in model.modes]
