@@ -24,7 +24,7 @@ def test_info():
         ("validate --psd aligo", "PSD aligo"),
         ("validate --psd a --asd b", "only one"),
         ("validate --limit median=1", "FIGURE.STATISTIC"),
-        ("dataset nothing", "base, default, paper, smoke"),
+        ("dataset nothing", "SEOBNRv5HM, base, default, paper, smoke"),
         ("dataset smoke --scheduler nowhere", "tcp://HOST:PORT"),
         ("bench --only everything", "td, fd"),
         ("demo --data .", "gwosc.org"),
