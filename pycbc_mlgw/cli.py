@@ -159,8 +159,9 @@ def validate(
 ) -> None:  # fmt: skip
     """Compare a model with the approximant that it was trained on.
 
-    BINARIES is one of the sets paper (the default), wide, symmetric, long, stellar, heavy, short
-    and frequency, or a table with the columns mass1, mass2, spin1z, spin2z and f_lower.
+    BINARIES is one of the sets paper (the default), wide, symmetric, short, long, very_long,
+    stellar, massive, heavy, unequal and frequency, or a table with the columns mass1, mass2,
+    spin1z, spin2z and f_lower.
     """
     from .outputs import beside, claim
     from .surrogate.generator import Surrogate
@@ -174,7 +175,7 @@ def validate(
     claim([table, page], [binaries, model_file(model), psd, asd])
     noise = Noise.find(str(asd), is_amplitude=True) if asd else Noise.find(psd)
     found = suite.validate(binaries, model, size, seed, noise, _runner(scheduler, workers))
-    click.echo(found.summary().to_string(float_format="{:.1e}".format))
+    click.echo(found.described())
     report.write_report(found, table, page, model)
     click.echo(f"Wrote {table} and {page}")
     if misses := found.misses(limits):
@@ -290,7 +291,7 @@ def train(
     report.write_card(found, card)
     # The model is written last, so that a run which is stopped can be repeated as it was.
     write_model(model, out)
-    click.echo(found.summary().to_string(float_format="{:.1e}".format))
+    click.echo(found.described())
     click.echo(f"Wrote {out}, and beside it its card, losses and validation.")
 
 

@@ -31,6 +31,8 @@ DASK_SETTINGS = {
     "distributed.admin.tick.limit": "1h",  # LAL holds the interpreter for minutes
     "distributed.admin.large-graph-warning-threshold": "1TB",  # jobs carry their data on purpose
     "distributed.worker.profile.enabled": False,  # its history grows by 10 MB a minute
+    # With Dask's own value, every large array is mapped afresh, which slows a source by a third.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
 
 

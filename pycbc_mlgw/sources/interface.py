@@ -38,6 +38,11 @@ class Evolution(NamedTuple):
 Evolve = Callable[[float, float, float, float, float], Evolution]
 
 
+def newtonian_duration(q: float, omega: float) -> float:
+    """Roughly how long an orbit lasts from this MΩ, in M."""
+    return 5 / 256 * (1 + q) ** 2 / q * omega ** (-8 / 3)
+
+
 @dataclass(frozen=True)
 class Source:
     """A waveform model to learn from."""
@@ -58,7 +63,7 @@ class Source:
     floors: Mapping[Mode, Floor] = field(default_factory=dict)
     #: The modes that it gives only when they are named. Their m must be its highest.
     on_request: tuple[Mode, ...] = ()
-    #: A cheaper `evolve` for training, whose early samples are as far apart as its orbit's.
+    #: A cheaper `evolve`, whose early samples are as far apart as its orbit's.
     evolve_thinly: Evolve | None = None
     #: The extra of this package that installs it.
     extra: str = ""

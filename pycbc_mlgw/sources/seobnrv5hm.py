@@ -14,7 +14,7 @@ from scipy.interpolate import CubicSpline
 from ..surrogate.binary.domain import DomainError
 from ..surrogate.model.features import symmetric_ratio
 from ..surrogate.model.floors import Floor
-from .interface import Evolution, Orbit, Source
+from .interface import Evolution, Orbit, Source, newtonian_duration
 from .lal_modes import SECONDS, TOTAL_MASS
 
 DEFAULT_MODES, ON_REQUEST = ((2, 2), (2, 1), (3, 3), (3, 2), (4, 4), (4, 3)), ((5, 5),)
@@ -54,8 +54,8 @@ def _evolve_thinly(q: float, chi1: float, chi2: float, omega: float, step: float
     if omega >= even_from:
         return late
     assert late.orbit
-    newtonian_duration = 5 / 256 * (1 + q) ** 2 / q * omega ** (-8 / 3)
-    model = _run(q, chi1, chi2, omega, omega, newtonian_duration / 1000)  # its samples go unused
+    unused_samples = 1000
+    model = _run(q, chi1, chi2, omega, omega, newtonian_duration(q, omega) / unused_samples)
     whole = _orbit(model, late.anchor - model.t_attach)
     rows = model.dynamics[whole.times < late.times[0]]
     modes = compute_hlms(rows[:, 1:], model.eob_pars)

@@ -158,8 +158,7 @@ class Surrogate:
         ----------
         """
         as_number("f_lower", binary.get("f_lower"))
-        request = Polarizations(self.model, _complete(binary))
-        request.require_single()
+        request = self._at_any_phase(binary)
         highest_m = request.modes.harmonics[request.modes.selected[-1]]
         omega = 2 * request.binaries[0]["omega_lower"] / highest_m
         knots = knots_in(request.decode(request.binaries, omega)[0][0])
@@ -172,10 +171,16 @@ class Surrogate:
         Parameters
         ----------
         """
-        request = Polarizations(self.model, _complete(binary) | {"f_lower": LARGEST, "f_ref": 0.0})
-        request.require_single()
+        request = self._at_any_phase({**binary, "f_lower": LARGEST, "f_ref": 0.0})
         marks = Landmarks._make(request.decode(request.binaries, math.inf)[1].item())
         return marks.ringdown / (2 * math.pi * request.least_seconds)
+
+    def _at_any_phase(self, binary: Mapping[str, Any]) -> Polarizations:
+        """One binary, with a reference that no orbit can end before."""
+        request = Polarizations(self.model, _complete(binary))
+        request.require_single()
+        request.binaries["omega_ref"] = self.model.encoding.geometry.join_omega
+        return request
 
 
 @lru_cache(maxsize=16)

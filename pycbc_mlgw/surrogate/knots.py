@@ -36,6 +36,7 @@ class Landmarks(NamedTuple):
     end: float  #: the time of its last sample
     ringdown: float  #: Mω at which the highest mode rings down
     highest_lower: float  #: the highest MΩ from which a time series may be asked for
+    highest_reference: float  #: the highest MΩ at which the phase may be given
 
 
 #: The same fields, for an array with a record a binary.

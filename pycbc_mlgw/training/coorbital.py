@@ -10,7 +10,7 @@ from ..surrogate.binary.modes import Mode
 from ..surrogate.model.coorbital import Coorbital, value_counts
 from ..surrogate.model.floors import describe_mode
 from ..surrogate.model.regression import Regression
-from . import problems, start
+from . import orbit, problems, start
 from .dataset import DataSet
 from .fitting import Solver
 from .recipe import CoorbitalRecipe
@@ -30,19 +30,24 @@ def train_coorbital(recipe: CoorbitalRecipe, data: DataSet, solver: Solver) -> C
         _name("mode", lm): problems.mode_problem(recipe, runs, lm, solved[_name("rotation", lm)])
         for lm in modes
     }
+    if source.start == "orbit":
+        second |= orbit.plunge_problems(data, recipe)
     solved |= solve_regressions(solver, second)
 
-    regressions = {"inspiral": series, "merger": solved["merger"], "landmarks": solved["landmarks"]}
+    regressions = {"inspiral": series} | solved
     for index, mode in enumerate(modes):
         regressions |= {
-            f"{kind}{index}": solved[_name(kind, mode)] for kind in ("mode", "rotation")
+            f"{kind}{index}": regressions.pop(_name(kind, mode)) for kind in ("mode", "rotation")
         }
-    offsets = value_counts(recipe.geometry, len(modes))["start"]
-    regressions["start"] = Regression((), np.zeros((1, 1, 1)), np.zeros((1, offsets)))
+    if source.start == "orbit":
+        regressions["start"] = orbit.fit_offsets(tqdm(data, "starts", unit=" runs"), recipe)
+    else:
+        offsets = value_counts(recipe.geometry, len(modes))["start"]
+        regressions["start"] = Regression((), np.zeros((1, 1, 1)), np.zeros((1, offsets)))
     described = np.array([describe_mode(m, source.floors.get((l, m))) for l, m in modes])
     latest_start = min(source.latest_start, 1.0)
     encoding = Coorbital(recipe.geometry, recipe.domain, described, latest_start, regressions)
-    if source.start == "mode":
+    if source.start != "run":
         return encoding
     fitted = start.fit_start(tqdm(data, "starts", unit=" runs"), recipe, encoding, solver)
     return replace(encoding, regressions=regressions | {"start": fitted})

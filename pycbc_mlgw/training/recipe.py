@@ -91,6 +91,8 @@ class CoorbitalNetworks(Section):
     rotation: ModeFit
     mode: ModeFit
     start: Network = Network(layers=0)
+    orbit_end: Fit = Fit(components=1, layers=3, units=24)
+    plunge: Fit = Fit(components=20)
 
 
 class PaperNetwork(Network):
@@ -125,7 +127,8 @@ class Validation(Section):
     """The test set on which a new model is measured."""
 
     set: Literal[
-        "paper", "wide", "symmetric", "long", "stellar", "heavy", "short", "frequency"
+        "paper", "wide", "symmetric", "short", "long", "very_long", "stellar", "massive", "heavy",
+        "unequal", "frequency",
     ] = "wide"  # fmt: skip
     size: Count
 

@@ -28,7 +28,7 @@ def reduce_inspirals(runs: Iterable[Run], recipe: CoorbitalRecipe) -> Table:
         part = Inspiral.of(run, recipe.geometry)
         v = part.v[part.v < v_join]
         amplitude = [representation.amplitude_series(run, v, v_join, *each) for each in modes]
-        return _basics(run) | {"series": part.series(), "amplitude": amplitude}
+        return basics(run) | {"series": part.series(), "amplitude": amplitude}
 
     long = (run for run in runs if run.v_start <= LATEST_LONG_START)
     return Table(map(reduce, long), f"starts by v = {LATEST_LONG_START}")
@@ -63,7 +63,7 @@ def reduce_mergers(
             )
             mergers.append(representation.merger_amplitude(run, column, taus))
         ringdowns = [representation.ringdown_frequency(run, j, modes[j][1]) for j in highest]
-        return _basics(run) | {
+        return basics(run) | {
             "phase": phase,
             "amplitude": np.array(amplitudes),
             "merger": np.array(mergers, dtype=np.complex64),
@@ -74,5 +74,6 @@ def reduce_mergers(
     return Table(map(reduce, early), f"starts by v = {LATEST_MERGER_START}")
 
 
-def _basics(run: Run) -> dict[str, object]:
+def basics(run: Run) -> dict[str, object]:
+    """What every table has of a `run`."""
     return {"theta": (run.q, run.chi1, run.chi2), "eta": run.eta, "v_start": run.v_start}

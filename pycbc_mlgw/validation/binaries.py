@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import lal
 import lalsimulation
@@ -19,47 +19,58 @@ SKY = ("ra", "dec", "polarization")
 #: Where a table has it, the frequency domain is tested too, from this many Hz up.
 BAND = "fd_lower"
 
-SIZES = {
-    "paper": 2000,
-    "wide": 1008,
-    "symmetric": 200,
-    "long": 10,
-    "stellar": 200,
-    "heavy": 508,
-    "short": 200,
-    "frequency": 100,
+
+class Ranges(NamedTuple):
+    """Uniform ranges, which are kept inside a model's domain."""
+
+    size: int
+    mass: tuple[float, float] = (20, 20)  #: the total, in M☉
+    f_lower: tuple[float, float] = (15, 75)
+    q: tuple[float, float] = (1, 10)
+    max_spin: float = 0.9
+    edges: bool = False  #: whether it begins with the eight corners, and has many on the faces
+    lasting: float = 0.0  #: if set, `f_lower` is the frequency this many M before the merger
+
+
+_WHOLE: dict[str, Any] = {"q": (1, np.inf), "max_spin": 1.0}
+SETS = {
+    "paper": Ranges(2000),
+    "wide": Ranges(1008, (40, 40), (22, 35), **_WHOLE, edges=True),
+    "symmetric": Ranges(200, q=(1, 1.1)),
+    "short": Ranges(200, lasting=2000.0),
+    "long": Ranges(10, lasting=1.05e6),
+    "very_long": Ranges(20, (16, 16), (2.0195, 2.0195), max_spin=1.0, edges=True),  # MΩ = 5e-4
+    "stellar": Ranges(200, (20, 140), (20, 20)),
+    "massive": Ranges(500, (30, 300), (20, 20), max_spin=1.0, edges=True),
+    "heavy": Ranges(508, (100, 600), (20, 20), **_WHOLE, edges=True),
+    "unequal": Ranges(500, (100, 100), (10, 20), (10, np.inf), 1.0, edges=True),
+    "frequency": Ranges(100, (20, 300), **_WHOLE),
 }
-# This share of each axis of the sets `wide` and `heavy` lands on each of its two faces.
+# This share of each axis lands on each of its two faces.
 ON_FACE = 0.04
-LONG_OVER_M, SHORT_OVER_M = 1.05e6, 2000.0
 
 
 def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> pd.DataFrame:
-    """One of the sets in SIZES, kept inside `domain`. A larger set begins with the smaller."""
-    unit = unit_draws(name, seed, size or SIZES[name], 10)
-    q_max, spin = domain.max_mass_ratio, domain.max_spin
-    if name in ("wide", "heavy"):
+    """One of the SETS, kept inside `domain`. A larger set begins with the smaller."""
+    chosen = SETS[name]
+    unit = unit_draws(name, seed, size or chosen.size, 10)
+    if chosen.edges:
         unit[:3] = np.interp(unit[:3], (ON_FACE, 1 - ON_FACE), (0, 1))
         corners = np.array(list(product((0, 1), repeat=3))).T[:, : unit.shape[1]]
         unit[:3, : corners.shape[1]] = corners
-    elif name != "frequency":
-        q_max, spin = min(q_max, 1.1 if name == "symmetric" else 10), min(spin, 0.9)
-    q, chi1, chi2 = 1 + (q_max - 1) * unit[0], spin * (2 * unit[1] - 1), spin * (2 * unit[2] - 1)
-    masses = {"wide": (40, 40), "stellar": (20, 140), "heavy": (100, 600), "frequency": (20, 300)}
-    mass = np.interp(unit[3], (0, 1), masses.get(name, (20, 20)))
+    q = np.interp(unit[0], (0, 1), np.minimum(chosen.q, domain.max_mass_ratio))
+    chi1, chi2 = min(chosen.max_spin, domain.max_spin) * (2 * unit[1:3] - 1)
+    mass = np.interp(unit[3], (0, 1), chosen.mass)
     table = pd.DataFrame(
         {"mass1": mass * q / (1 + q), "mass2": mass / (1 + q), "spin1z": chi1, "spin2z": chi2}
     )
-    if name in ("long", "short"):
-        table["f_lower"] = table.apply(
-            _lasting(LONG_OVER_M if name == "long" else SHORT_OVER_M), axis=1
-        )
+    if chosen.lasting:
+        table["f_lower"] = table.apply(_lasting(chosen.lasting), axis=1)
     elif name == "frequency":
         # The 55 mode must be in band, and the fade-in of a heavy binary far below it.
         table["f_lower"], table[BAND] = np.minimum(6.0, 500 / mass), 20.0
     else:
-        limits = {"wide": (22, 35), "stellar": (20, 20), "heavy": (20, 20)}.get(name, (15, 75))
-        table["f_lower"] = np.interp(unit[4], (0, 1), limits)
+        table["f_lower"] = np.interp(unit[4], (0, 1), chosen.f_lower)
     return table.assign(**random_angles(unit[5:]))
 
 

@@ -46,20 +46,24 @@ def compare(reference: Signal, other: Signal, binary: Binary, noise: Noise) -> d
             mismatch = size_error = 1.0
         figures |= {f"mode_{l}{m}": mismatch, f"size_{l}{m}": size_error}
 
-    strain = (
-        np.array(overhead_antenna_pattern(binary["ra"], binary["dec"], binary["polarization"]))
-        @ true[:2]
-    )
+    strain = antenna_pattern(binary) @ true[:2]
     strain /= np.linalg.norm(strain)
     time_only = _symphony(shifts, strain, ours[:2])
     turned = _symphony_over_phase(
         shifts,
         strain,
-        ours[2:],
-        lambda turn: harmonic_weights(modes, binary["inclination"], binary["coa_phase"] + turn),
+        ours[2:][np.tile([mode in other.summed for mode in modes], 2)],
+        lambda turn: harmonic_weights(
+            other.summed, binary["inclination"], binary["coa_phase"] + turn
+        ),
         peaks[2, 2],
     )
     return {"symphony": min(turned, time_only), "symphony_time_only": time_only} | figures
+
+
+def antenna_pattern(binary: Binary) -> np.ndarray:
+    """(F+, F×) at the `binary`'s place in the sky."""
+    return np.array(overhead_antenna_pattern(binary["ra"], binary["dec"], binary["polarization"]))
 
 
 class _Shifts:
@@ -106,7 +110,7 @@ def _mode_mismatch(
     return mismatch, (sample + shift, float(np.angle(overlap(shift))))
 
 
-def _beyond_plane(overlaps: np.ndarray, gram: np.ndarray) -> float:
+def beyond_plane(overlaps: np.ndarray, gram: np.ndarray) -> float:
     """One minus Eq. 18: the share of the strain that no mix of h+ and h× holds."""
     return float(
         1 - overlaps @ np.linalg.solve(gram + 1e-14 * np.trace(gram) * np.eye(2), overlaps)
@@ -120,7 +124,7 @@ def _symphony(shifts: _Shifts, strain: np.ndarray, polarizations: np.ndarray) ->
     plus, cross = (shifts.sampled(strain, unit) for unit in units)
     statistic = compute_max_snr_over_sky_loc_stat_no_phase(plus, cross, gram[0, 1], 1.0, 1.0)
     overlaps = shifts.near(strain, units, int(np.nanargmax(statistic.numpy())))
-    return _least(lambda shift: _beyond_plane(overlaps(shift).real, gram))[0]
+    return _least(lambda shift: beyond_plane(overlaps(shift).real, gram))[0]
 
 
 def _symphony_over_phase(
@@ -137,7 +141,7 @@ def _symphony_over_phase(
     def mismatch(shift_and_turn: np.ndarray) -> float:
         complex_weights = weights(shift_and_turn[1])
         mix = np.hstack([complex_weights.real, complex_weights.imag])
-        return _beyond_plane(mix @ overlaps(shift_and_turn[0]).real, mix @ gram @ mix.T)
+        return beyond_plane(mix @ overlaps(shift_and_turn[0]).real, mix @ gram @ mix.T)
 
     guesses = [np.array([dominant_peak[0] - sample, angle / 2 + half]) for half in (0, np.pi)]
     start = min(guesses, key=mismatch)

@@ -18,8 +18,20 @@ def _modes(table: pd.DataFrame) -> list[str]:
     return [name for name in table.select_dtypes("number") if name.startswith("mode_")]
 
 
-def histograms(table: pd.DataFrame) -> Figure:
-    """The paper's Figure 2: how each mismatch is distributed."""
+def overview(table: pd.DataFrame) -> dict[str, Figure]:
+    """The paper's figures of a validation's `table`, by their titles."""
+    figures = {
+        "Mismatches (Figure 2)": _histograms(table),
+        "Where the symphony mismatch lies (Figure 3)": _maps(
+            table, [("symphony", axis) for axis in LABELS]
+        ),
+    }
+    if panels := [(name, "spin1z") for name in _modes(table)]:  # thinned signals have none
+        figures["Where each mode's mismatch lies (Figure 4)"] = _maps(table, panels)
+    return figures
+
+
+def _histograms(table: pd.DataFrame) -> Figure:
     page, bins = figure(9, 6), np.geomspace(FLOOR, 1, 56)
     whole, by_mode = page.subplots(2, sharex=True)
     for axes, names in (
@@ -33,19 +45,9 @@ def histograms(table: pd.DataFrame) -> Figure:
         axes.set(xscale="log", ylabel="binaries")
     whole.axvline(PAPER_MEDIAN, color=FAINT, ls="--", label="the paper's median")
     whole.legend()
-    by_mode.legend()
+    by_mode.legend(_modes(table))
     by_mode.set_xlabel("mismatch")
     return page
-
-
-def symphony_maps(table: pd.DataFrame) -> Figure:
-    """The paper's Figure 3: where in the domain the symphony mismatch lies."""
-    return _maps(table, [("symphony", axis) for axis in LABELS])
-
-
-def mode_maps(table: pd.DataFrame) -> Figure:
-    """The paper's Figure 4: where each mode's mismatch lies."""
-    return _maps(table, [(name, "spin1z") for name in _modes(table)])
 
 
 def _maps(table: pd.DataFrame, panels: list[tuple[str, str]]) -> Figure:

@@ -11,13 +11,9 @@ from ..code_version import code_version
 from ..files import cache_arrays, cache_folder, digest, is_cached
 from ..parallel import Runner
 from ..sources import find_source
-from ..sources.interface import Modes
-from ..sources.reference import source_modes
+from ..sources.reference import Point, Reference, run_source, stride
 from ..surrogate.model.trained import Model
-from .signals import Binary, Point, point
-
-#: The first sample's time and the step, both in M, and the modes.
-Stored = tuple[float, float, Modes]
+from .signals import Binary, point
 
 
 @dataclass(frozen=True)
@@ -26,31 +22,35 @@ class References:
 
     model: Model
 
-    @cached_property
+    @property
     def step(self) -> float:
-        """The source's time step, in M."""
+        """That between a reference's samples, in M."""
+        return self._source_step * stride(self._source_step)
+
+    @cached_property
+    def _source_step(self) -> float:
         return tomllib.loads(self.model.provenance["recipe"])["step"]
 
     def fill(self, binaries: list[Binary], runner: Runner) -> None:
         """Run the source for the binaries that the cache lacks, or holds damaged."""
         model = self.model
+        find_source(model.approximant).require_installed()
         points = dict.fromkeys(map(point, binaries))
         missing = [at for at in points if not is_cached(self._path(at))]
-        work = partial(source_modes, model.approximant, model.modes, self.step)
-        for at, (start, modes) in runner.map(work, missing, model.approximant):
-            cache_arrays(self._path(at), start=start, step=self.step, modes=list(modes.values()))
+        work = partial(run_source, model.approximant, model.modes, self._source_step)
+        for at, (times, modes) in runner.map(work, missing, model.approximant):
+            cache_arrays(self._path(at), times=times, modes=list(modes.values()))
 
-    def read(self, binary: Binary) -> Stored:
+    def read(self, binary: Binary) -> Reference:
         """A `binary`'s run, once `fill` has made it."""
         with np.load(self._path(point(binary))) as file:
-            modes = dict(zip(self.model.modes, file["modes"], strict=True))
-            return float(file["start"]), float(file["step"]), modes
+            return Reference(file["times"], dict(zip(self.model.modes, file["modes"], strict=True)))
 
     @cached_property
     def _folder(self) -> Path:
         source = find_source(self.model.approximant)
-        made_by = source.name, source.version, code_version(source.module, source_modes.__module__)
-        return cache_folder() / "references" / digest(made_by, self.model.modes, self.step)
+        made_by = source.name, source.version, code_version(source.module, run_source.__module__)
+        return cache_folder() / "references" / digest(made_by, self.model.modes, self._source_step)
 
     def _path(self, at: Point) -> Path:
         return self._folder / f"{digest(at)}.npz"

@@ -42,10 +42,11 @@ def write_report(
             "call": _call(validation, table.iloc[row], model),
             "plot": _embedded(plots.residual(*validation.signals(row))),
         }
-        for row in table["symphony"].nlargest(WORST).index
+        for row in table["symphony"].dropna().nlargest(WORST).index
     ]
     figures = [
-        _embedded(plot(table)) for plot in (plots.histograms, plots.symphony_maps, plots.mode_maps)
+        (title, _embedded(plot))
+        for title, plot in plots.overview(table.dropna(subset="symphony")).items()
     ]
     page = _render("report.html.jinja", validation, worst=worst, figures=figures)
     write_bytes(page_path, page.encode())

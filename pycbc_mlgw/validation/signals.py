@@ -1,6 +1,6 @@
 """Signals to compare: a source's, a surrogate's, and their transforms."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,13 +10,12 @@ import scipy.fft
 from pycbc.waveform import get_td_waveform
 
 from ..sources.interface import Modes
+from ..sources.reference import Point, Reference
 from ..surrogate.binary.modes import Mode
 from ..surrogate.generator import Surrogate
 from .binaries import ORIENTATION, REQUIRED
 
 Binary = Mapping[str, Any]
-#: What decides a source's modes: q, the heavier body's spin, the lighter's, the starting MΩ.
-Point = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Signal:
     plus: np.ndarray
     cross: np.ndarray
     modes: Modes
+    summed: Sequence[Mode] = ()  #: those of the modes that the polarizations hold
 
     @property
     def times(self) -> np.ndarray:
@@ -35,25 +35,36 @@ class Signal:
         return self.epoch + self.delta_t * np.arange(len(self.plus))
 
     @classmethod
-    def of_source(cls, binary: Binary, start: float, step: float, modes: Modes) -> Self:
-        """From the source's modes at the binary's `point`, with the start and step in M."""
-        sign = 1 if binary["mass1"] >= binary["mass2"] else -1
-        modes = {(l, m): sign**m * mode.astype(complex) for (l, m), mode in modes.items()}
-        weights = harmonic_weights(list(modes), binary["inclination"], binary["coa_phase"])
-        plus, cross = (weights @ np.array(list(modes.values()))).real
-        return cls(start * seconds(binary), step * seconds(binary), plus, cross, modes)
+    def of_source(cls, binary: Binary, reference: Reference, summed: Sequence[Mode]) -> Self:
+        """From an evenly sampled `reference` at the binary's `point`."""
+        times, modes = reference.times * seconds(binary), as_ordered(reference.modes, binary)
+        weights = harmonic_weights(summed, binary["inclination"], binary["coa_phase"])
+        plus, cross = (weights @ np.array([modes[mode] for mode in summed])).real
+        return cls(times[0], _step_of(times), plus, cross, modes, summed)
 
     @classmethod
     def of_surrogate(cls, surrogate: Surrogate, binary: Binary, times: np.ndarray) -> Self:
-        """The surrogate's signal at even `times`, with all of its modes."""
-        keywords = surrogate_keywords(binary)
-        modes = surrogate.td_modes(times, **keywords, mode_array=surrogate.model.modes)
-        return cls(
-            times[0],
-            (times[-1] - times[0]) / (len(times) - 1),
-            *surrogate.td_polarizations(times, **keywords),
-            {mode: modes[mode] for mode in surrogate.model.modes},
-        )
+        """The surrogate's default signal at even `times`, with all of its modes."""
+        plus, cross = surrogate.td_polarizations(times, **surrogate_keywords(binary))
+        modes = surrogate_modes(surrogate, binary, times)
+        return cls(times[0], _step_of(times), plus, cross, modes, surrogate.model.default_modes)
+
+
+def _step_of(times: np.ndarray) -> float:
+    return (times[-1] - times[0]) / (len(times) - 1)
+
+
+def as_ordered(modes: Modes, binary: Binary) -> Modes:
+    """A source's `modes`, which have the heavier body first, for the `binary`'s own order."""
+    sign = 1 if binary["mass1"] >= binary["mass2"] else -1
+    return {(l, m): sign**m * mode.astype(complex) for (l, m), mode in modes.items()}
+
+
+def surrogate_modes(surrogate: Surrogate, binary: Binary, times: np.ndarray) -> Modes:
+    """All that it has with m > 0, at `times` in seconds."""
+    every = surrogate.model.modes
+    found = surrogate.td_modes(times, **surrogate_keywords(binary), mode_array=every)
+    return {mode: found[mode] for mode in every}
 
 
 def seconds(binary: Binary) -> float:
@@ -75,7 +86,7 @@ def point(binary: Binary) -> Point:
     return float(ratio), *spins, float(omega * seconds(binary))
 
 
-def harmonic_weights(modes: list[Mode], inclination: float, coa_phase: float) -> np.ndarray:
+def harmonic_weights(modes: Sequence[Mode], inclination: float, coa_phase: float) -> np.ndarray:
     """The (2, modes) w with (h+, h×) = Re(w @ h_lm), from LAL's harmonics and not from ours."""
     direct, mirror = (
         np.array(

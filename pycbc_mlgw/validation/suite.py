@@ -10,16 +10,20 @@ import pandas as pd
 
 from ..parallel import Runner
 from ..plugin.series import LACKING
+from ..sources import find_source
+from ..sources.reference import Reference, is_thinned
 from ..surrogate import sampling
+from ..surrogate.binary.domain import DomainError
 from ..surrogate.binary.parameters import DEFAULTS, as_number, refuse_physics
 from ..surrogate.generator import Surrogate
 from ..surrogate.request import Polarizations
-from .binaries import BAND, SIZES, draw
+from .binaries import BAND, SETS, draw
 from .matches import compare
 from .noise import Noise
-from .references import References, Stored
-from .signals import Binary, Frame, Signal, plain_mismatch, seconds, surrogate_keywords
+from .references import References
+from .signals import Binary, Frame, Signal, plain_mismatch, point, seconds, surrogate_keywords
 from .tables import read_table
+from .thinned import compare_thinned
 
 STATISTICS = {"median": 0.5, "p90": 0.9, "p99": 0.99, "worst": 1.0}
 MEANINGS = {
@@ -28,15 +32,20 @@ MEANINGS = {
     "plain": "½‖a − b‖²/‖a‖², nothing maximised",
     "mode": "Eq. 16 for this mode",
     "size": "relative error in this mode's norm",
+    "phase_22": "largest error in the 22 mode's phase before the merger, in radians",
     "start_over_m": "error in the first sample's time, in M",
     "end_over_m": "error in the last sample's time, in M",
     "fd_plain": "frequency domain against the source's transform",
     "fd_own_transform": "frequency domain against our own time domain's transform",
     "fd_sequence": "chosen frequencies against the grid",
 }
+#: The column that says who refuses a binary whose orbit ends near its `f_lower`.
+REFUSED = "refused_by"
 FD_UPPER = 1024.0
 # The source's waveform takes 40 bytes a sample, and the comparison twenty times that.
 MOST_SAMPLES = 2**24
+# An MΩ that every orbit passes, and every model covers.
+EARLY_OMEGA = 0.04
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,17 @@ class Validation:
         """A row for each figure, and a column for each of the STATISTICS."""
         quantiles = self.table[self.figures].quantile(list(STATISTICS.values()))
         return quantiles.set_axis(list(STATISTICS)).T
+
+    def described(self) -> str:
+        """The summary and the refusals, as text."""
+        summary = self.summary().to_string(float_format="{:.1e}".format)
+        return f"{summary}\n{self.refusals()}".rstrip()
+
+    def refusals(self) -> str:
+        """A sentence on the binaries that have no figures, or nothing if all have."""
+        counts = self.table[REFUSED].value_counts() if REFUSED in self.table else {}
+        listed = ", ".join(f"{count} by {who}" for who, count in counts.items())
+        return listed and f"Refused, since the orbit ends below f_lower: {listed}."
 
     def misses(self, limits: dict[str, float]) -> list[str]:
         """Which of such `limits` as {"symphony.median": 1e-6} are passed."""
@@ -75,7 +95,8 @@ class Validation:
     def signals(self, row: int) -> tuple[Signal, Signal]:
         """The source's and the surrogate's, for one binary."""
         binary = self.table.iloc[row].to_dict()
-        reference = Signal.of_source(binary, *self.references.read(binary))
+        even = self.references.read(binary).even_end()
+        reference = Signal.of_source(binary, even, self.surrogate.model.default_modes)
         return reference, Signal.of_surrogate(self.surrogate, binary, reference.times)
 
 
@@ -106,12 +127,12 @@ def validate(
     """Compare a `model`, by name or file, with its source, on a test set or a file's table."""
     surrogate = model if isinstance(model, Surrogate) else Surrogate.load(model)
     noise, runner = noise or Noise(), runner or Runner()
-    if binaries in SIZES:
+    if binaries in SETS:
         table = draw(str(binaries), surrogate.model.domain, size, seed)
     elif Path(binaries).is_file():
         table = read_table(Path(binaries), seed).iloc[:size]
     else:
-        raise ValueError(f"{binaries} is neither a file nor one of the sets {', '.join(SIZES)}")
+        raise ValueError(f"{binaries} is neither a file nor one of the sets {', '.join(SETS)}")
     references, rows = References(surrogate.model), table.to_dict("records")
     for index, binary in enumerate(rows):
         try:
@@ -123,7 +144,12 @@ def validate(
     done = runner.map(partial(_measure, surrogate, noise), jobs, "matches", len(rows))
     found = pd.DataFrame.from_dict({job[0]: row for job, row in done}, orient="index").sort_index()
     table = table.drop(columns=found.columns, errors="ignore").join(found)
-    return Validation(surrogate, Path(binaries).name, noise, table, list(found.columns), references)
+    validation = Validation(
+        surrogate, Path(binaries).name, noise, table, [n for n in found if n != REFUSED], references
+    )
+    if not validation.figures:
+        raise ValueError(f"{binaries} has no binary to compare. {validation.refusals()}")
+    return validation
 
 
 def _check(surrogate: Surrogate, binary: Binary, step: float) -> None:
@@ -135,17 +161,27 @@ def _check(surrogate: Surrogate, binary: Binary, step: float) -> None:
             raise ValueError(f"{name} = {cells[name]}, but it must be 0: the source has none")
     keywords = surrogate_keywords(binary) | {"distance": 1.0}
     samples = surrogate.duration(**keywords, mode_array=[(2, 2)]) / (step * seconds(binary))
-    if samples > MOST_SAMPLES:
+    source = find_source(surrogate.model.approximant)
+    if samples > MOST_SAMPLES and not is_thinned(source, point(binary)):
         raise ValueError(f"f_lower = {binary['f_lower']} needs {samples:.2g} samples, above 2^24")
     if samples < 1000:  # it may start after the ringdown
-        surrogate.time_series(step * seconds(binary), **keywords)
+        early = EARLY_OMEGA / (np.pi * seconds(binary))
+        surrogate.time_series(step * seconds(binary), **keywords, f_ref=early)
 
 
 def _measure(
-    surrogate: Surrogate, noise: Noise, job: tuple[int, Binary, Stored]
-) -> dict[str, float]:
-    _, binary, stored = job
-    reference = Signal.of_source(binary, *stored)
+    surrogate: Surrogate, noise: Noise, job: tuple[int, Binary, Reference]
+) -> dict[str, float] | dict[str, str]:
+    (_, binary, stored), model = job, surrogate.model
+    try:
+        surrogate.td_polarizations([0.0], **surrogate_keywords(binary))
+    except DomainError:
+        return {REFUSED: "the model alone" if len(stored.times) else "both"}
+    if not len(stored.times):
+        return {REFUSED: "the source alone"}
+    if is_thinned(find_source(model.approximant), point(binary)):
+        return compare_thinned(stored, surrogate, binary, noise)
+    reference = Signal.of_source(binary, stored, model.default_modes)
     figures = compare(
         reference, Signal.of_surrogate(surrogate, binary, reference.times), binary, noise
     )

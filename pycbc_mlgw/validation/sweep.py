@@ -65,7 +65,7 @@ def _interfaces(approximant: str) -> dict[str, Callable[[Binary, float], Any]]:
         "get_fd_waveform": on_grid(waveform.get_fd_waveform),
         "get_fd_waveform_modes": on_grid(waveform.get_fd_waveform_modes),
         "get_fd_waveform_sequence": lambda b, m: waveform.get_fd_waveform_sequence(
-            **ours, **b, sample_points=spread / m
+            **ours, **b | {"f_ref": b["f_ref"] or b["f_lower"]}, sample_points=spread / m
         ),
         "estimators": lambda b, m: (
             waveform.get_waveform_filter_length_in_time(**ours, **b),

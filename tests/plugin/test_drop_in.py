@@ -25,11 +25,12 @@ from pycbc_mlgw.validation.signals import Frame, plain_between, signal_of
 def test_equals_lal(case):
     binary = BINARY | {"delta_t": 1 / 4096} | AWKWARD[case]
     mismatch, *time_errors = against_lal(**binary)
+    mass = (binary["mass1"] + binary["mass2"]) * lal.MTSUN_SI
+    start, end = (np.array(time_errors) - 2 * binary["delta_t"]) / mass
     assert mismatch < EQUALS_LAL
-    assert (
-        max(time_errors)
-        < 2 * (binary["mass1"] + binary["mass2"]) * lal.MTSUN_SI + 2 * binary["delta_t"]
-    )
+    assert end < 2
+    # LAL's eccentricity moves its cut there: see "Late starts" in the model card.
+    assert start < (6 if case == "late and spinning" else 2)
 
 
 def test_f_ref_gives_the_phase_of_lal_started_there():

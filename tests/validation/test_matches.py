@@ -8,7 +8,7 @@ from pycbc.filter import optimized_match
 from pycbc.types import FrequencySeries
 from support import BINARY, MODES
 
-from pycbc_mlgw.sources.reference import source_modes
+from pycbc_mlgw.sources.reference import Reference, run_source
 from pycbc_mlgw.validation.matches import compare
 from pycbc_mlgw.validation.noise import Noise
 from pycbc_mlgw.validation.signals import (
@@ -24,9 +24,8 @@ from pycbc_mlgw.validation.signals import (
 SEEN = BINARY | {"coa_phase": 0.7, "ra": 1.0, "dec": 0.5, "polarization": 0.3}
 
 
-def source(approximant="SEOBNRv4HM", step=0.639, binary=SEEN):
-    start, modes = source_modes(approximant, MODES, step, point(binary))
-    return Signal.of_source(binary, start, step, modes)
+def source(approximant="SEOBNRv4HM", step=0.64, binary=SEEN):
+    return Signal.of_source(binary, run_source(approximant, MODES, step, point(binary)), MODES)
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +35,7 @@ def reference():
 
 def changed(signal, factor):
     modes = {(l, m): factor(m) * mode for (l, m), mode in signal.modes.items()}
-    return Signal.of_source(
-        SEEN, signal.epoch / seconds(SEEN), signal.delta_t / seconds(SEEN), modes
-    )
+    return Signal.of_source(SEEN, Reference(signal.times / seconds(SEEN), modes), MODES)
 
 
 @pytest.mark.parametrize("masses", [{}, {"mass1": 12.0, "mass2": 36.0}])

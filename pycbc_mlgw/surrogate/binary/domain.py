@@ -42,6 +42,18 @@ class DomainError(ValueError):
     """A sensible binary that the model cannot give: a sampler may reach one, and skip it."""
 
 
+def late_reference(binary: np.void, highest: float) -> DomainError:
+    """The error for a BINARY whose reference lies above the `highest` MΩ of its orbit."""
+    hertz, reference = 1 / (np.pi * binary["seconds"]), binary["omega_ref"]
+    default = ", which is f_lower unless it is set," if reference == binary["omega_lower"] else ""
+    mass = binary["seconds"] / SOLAR_MASS_SECONDS
+    return DomainError(
+        f"f_ref{default} is {reference * hertz:.9g} Hz, above the limit of "
+        f"{highest * hertz:.4g} Hz at which this orbit of {mass:.6g} solar masses ends: "
+        "set a lower f_ref"
+    )
+
+
 @dataclass(frozen=True)
 class Domain:
     """The binaries that a model covers, at any total mass."""

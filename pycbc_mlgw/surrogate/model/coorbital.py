@@ -6,21 +6,24 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..binary.domain import Domain
+from ..binary.domain import Domain, late_reference
 from ..compiled import cos_sin, helper, kernel, times_matrix
 from ..knots import LANDMARKS, ORBIT_ROWS, Knots, knots_in
 from . import inspiral, merger
 from .features import Features, network_inputs, polynomial_terms, symmetric_ratio
 from .floors import MODE
 from .geometry import Geometry
+from .plunge import Plunge
 from .regression import Regression, Workspace, make_workspace, pack, predict, predict_components
 from .start import Orbit, StartRule, place_start
 
 # The places of the orbit's regressions among the `value_counts`. Two for each mode follow.
 _INSPIRAL, _MERGER, _LANDMARKS, _START, _FIRST_MODE = range(5)
+# These come last, if the source follows its orbit.
+_ORBIT_END, _PLUNGE_SPAN, _PLUNGE = -3, -2, -1
 
 
-def value_counts(geometry: Geometry, modes: int) -> dict[str, int]:
+def value_counts(geometry: Geometry, modes: int, follows_orbit: bool = False) -> dict[str, int]:
     """Each regression's name, and how many values it gives."""
     merger_knots = len(geometry.grid)
     counts = {
@@ -38,6 +41,9 @@ def value_counts(geometry: Geometry, modes: int) -> dict[str, int]:
         counts[f"mode{index}"] = 2 * (geometry.inspiral_knots + merger_knots - 1)
         # Roughly how far the amplitude rotates in the merger: several radians at high spin.
         counts[f"rotation{index}"] = merger_knots
+    if follows_orbit:
+        # The fields of a `Plunge`.
+        counts |= {"orbit_end": 1, "plunge_span": 1, "plunge": merger_knots}
     return counts
 
 
@@ -65,7 +71,7 @@ class Coorbital:
 
     def __post_init__(self) -> None:
         features = self.geometry.features(self.domain)
-        for name, values in value_counts(self.geometry, len(self.modes)).items():
+        for name, values in self._value_counts.items():
             self.regressions[name].check(features, values)
 
     @property
@@ -78,7 +84,8 @@ class Coorbital:
         """How its source starts."""
         geometry = self.geometry
         ends = geometry.series_end, geometry.start_series_end, self.latest_start
-        return StartRule(np.array(geometry.start_powers), *map(float, ends))
+        powers, follows_orbit = np.array(geometry.start_powers), "plunge" in self.regressions
+        return StartRule(powers, *map(float, ends), follows_orbit)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """All that a file must hold of it, besides the geometry and the domain."""
@@ -93,7 +100,7 @@ class Coorbital:
         modes = np.empty(len(arrays["modes.m"]), MODE)
         for field in MODE.names or ():
             modes[field] = arrays[f"modes.{field}"].reshape(modes[field].shape)
-        names = value_counts(geometry, len(modes))
+        names = value_counts(geometry, len(modes), "plunge.basis" in arrays)
         regressions = {name: Regression.from_arrays(arrays, f"{name}.") for name in names}
         return cls(geometry, domain, modes, arrays["latest_start"].item(), regressions)
 
@@ -104,12 +111,19 @@ class Coorbital:
 
         The knots have the shape (binaries, rows, knots): see `knots_in`.
         """
-        return _decode(self._packed, binaries, lowest_omega, modes)
+        knots, landmarks, refused = _decode(self._packed, binaries, lowest_omega, modes)
+        if refused >= 0:
+            raise late_reference(binaries[refused], landmarks[refused]["highest_reference"])
+        return knots, landmarks
+
+    @property
+    def _value_counts(self) -> dict[str, int]:
+        return value_counts(self.geometry, len(self.modes), "plunge" in self.regressions)
 
     @cached_property
     def _packed(self) -> _Packed:
         geometry, features = self.geometry, self.geometry.features(self.domain)
-        packed = pack([self.regressions[name] for name in value_counts(geometry, len(self.modes))])
+        packed = pack([self.regressions[name] for name in self._value_counts])
         return _Packed(
             *packed, self.modes, features, geometry.series, geometry.grid, self.start_rule
         )
@@ -118,7 +132,8 @@ class Coorbital:
 @kernel
 def _decode(
     model: _Packed, binaries: np.ndarray, lowest_omega: float, modes: int
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """The knots, the landmarks, and the first binary whose reference is too late, or −1."""
     first = inspiral.first_knot(model.series, lowest_omega)
     count = len(model.series.omegas) - first + len(model.grid) - 1
     all_knots = np.empty((len(binaries), ORBIT_ROWS + 2 * modes, count))
@@ -131,8 +146,10 @@ def _decode(
         )
         orbit = _predict_orbit(model, binary, first, modes, work, knots, marks)
         place_start(model.start, model.series, orbit, binary, knots, marks)
+        if binary["omega_ref"] > marks["highest_reference"]:
+            return all_knots, landmarks, b
         _predict_amplitudes(model, binary, first, work, knots.amplitudes)
-    return all_knots, landmarks
+    return all_knots, landmarks, -1
 
 
 _NO_MODE = np.zeros(1, MODE)
@@ -163,7 +180,11 @@ def _predict_orbit(
     inspiral.fill_knots(model.series, coefficients, first, join_time, knots)
     merger.fill_knots(model.grid, of_merger[1:], eta, anchor, knots)
     marks["earliest"] = knots.time[1]
-    return Orbit(coefficients, _values(shapes[_START], work), join_time, anchor)
+    plunge = Plunge(np.inf, 1.0, coefficients[:0])
+    if model.start.follows_orbit and binary["omega_ref"] > model.series.omegas[-1]:
+        end, span = _values(shapes[_ORBIT_END], work)[0], _values(shapes[_PLUNGE_SPAN], work)[0]
+        plunge = Plunge(np.exp(end), span, _values(shapes[_PLUNGE], work))
+    return Orbit(coefficients, _values(shapes[_START], work), join_time, anchor, plunge)
 
 
 @helper

@@ -31,6 +31,9 @@ class Inputs(NamedTuple):
     mixed_share: float  #: of δ, times that of χ_a
     signed_spin_share: float  #: of χ_a, with the sign that the mode's floor gives it
     floor_ratio: float  #: the floor over the merger amplitude, up to 1
+    # These two tell the bodies apart at equal masses, for a source that jumps there.
+    difference: float  #: D
+    spin_share: float  #: of χ_a
 
 
 class Features(NamedTuple):
@@ -121,6 +124,8 @@ def network_inputs(
         mixed_share=mass_share * spin_share,
         signed_spin_share=sign * spin_share,
         floor_ratio=floor_ratio,
+        difference=d,
+        spin_share=spin_share,
     )
     values = known[:]  # as a plain tuple, which numba can index
     for i, index in enumerate(features.inputs):

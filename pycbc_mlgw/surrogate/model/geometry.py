@@ -46,9 +46,10 @@ class Geometry:
         # Compiled code checks no bounds, so a size that does not fit must never reach it.
         before, after = self.merger_knots
         fits = {
-            "join_omega": 1e-3 <= self.join_omega <= self.start_series_end,
+            "join_omega": 1e-3 <= self.join_omega < self.start_series_end,
             "series_end": self.start_series_end <= self.series_end**3 < 0.1,
-            "series_powers": _are_powers(self.series_powers),
+            "series_powers": _are_powers(self.series_powers)
+            and {0, 3}.isdisjoint(self.series_powers),  # these only shift the phase and the time
             "inspiral_knots": 16 <= self.inspiral_knots <= 4096,
             "inspiral_spacing": 1e-3 <= self.inspiral_spacing <= min(0.2, 40 / self.inspiral_knots),
             "merger_knots": 16 <= before <= 512 and 16 <= after <= 512,

@@ -90,6 +90,7 @@ class AmplitudePhase:
             marks["start"] = marks["cut"] = at_frequency(knots, binary["omega_lower"])[0]
             marks["earliest"], marks["end"] = knots.time[1], knots.time[-1]
             marks["highest_lower"] = NEARLY_FINAL * knots.omega[-1]
+            marks["highest_reference"] = np.inf
             marks["ringdown"] = 1.1 * self.harmonics[modes - 1] * knots.omega[-1]  # an upper bound
             knots.phase[:] -= at_frequency(knots, min(binary["omega_ref"], latest))[1]
         return np.ascontiguousarray(all_knots[:, : ORBIT_ROWS + 2 * modes]), landmarks
