@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from pycbc_mlgw.approximants import APPROXIMANTS, imitating
-from pycbc_mlgw.surrogate.binary.modes import modes_up_to
 from pycbc_mlgw.surrogate.binary.parameters import refuse_option, refuse_physics
+from pycbc_mlgw.surrogate.binary.pyseobnr_settings import REFUSED, WITHOUT_EFFECT, refuse_setting
 from pycbc_mlgw.surrogate.binary.spelling import misspelled, near_miss
 from pycbc_mlgw.surrogate.generator import Surrogate
 
@@ -26,7 +26,7 @@ _ORDERS = [
     for kind in ("Spin", "Tidal", "Phase", "Amplitude", "Eccentricity")
     for spelling in (f"pn_{kind.lower()}_order", f"PN{kind}Order")
 ]
-_KNOWN = frozenset({*_SETTINGS, *_FROM_LIKELIHOODS, *_ORDERS})
+_KNOWN = frozenset({*_SETTINGS, *_FROM_LIKELIHOODS, *_ORDERS, *WITHOUT_EFFECT})
 _OTHER_PHYSICS = re.compile("nongr|tidal|lambda|dquad|eccentricity|domega|dtau", re.IGNORECASE)
 # LAL's options that change its signal, with its defaults.
 _OPTIONS = {"FrameAxis": (2,), "ModesChoice": (-1,), "frame_axis": (0, 2), "modes_choice": (0,)}
@@ -63,15 +63,6 @@ def chosen_model(arguments: Arguments) -> Surrogate:
     return surrogate
 
 
-def chosen_modes(arguments: Arguments, surrogate: Surrogate) -> Any:
-    """The `mode_array`, less any modes above the highest l that the `arguments` allow."""
-    modes = arguments.get("mode_array")
-    for name in "ell_max", "lmax":
-        if arguments.get(name) is not None:
-            modes = modes_up_to(name, arguments[name], modes, surrogate.model.default_modes)
-    return modes
-
-
 def _check_unknown(name: str, value: Any) -> None:
     if value is None:
         return
@@ -79,7 +70,9 @@ def _check_unknown(name: str, value: Any) -> None:
         raise misspelled(name, _SYNONYMS.get(meant, meant))
     if name == "lal_waveform_dictionary":
         raise ValueError(f"{name} is given, but must not be: the model cannot honour its content")
-    if name in _OPTIONS:
+    if name in REFUSED:
+        refuse_setting(name, value)
+    elif name in _OPTIONS:
         refuse_option(name, value, _OPTIONS[name])
     elif _OTHER_PHYSICS.search(name):
         refuse_physics(name, value)

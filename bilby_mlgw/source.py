@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from pycbc_mlgw.surrogate.binary.domain import DomainError
+from pycbc_mlgw.surrogate.binary.modes import chosen_modes
 from pycbc_mlgw.surrogate.binary.parameters import ROUNDING, as_number
 from pycbc_mlgw.surrogate.request import Polarizations
 from pycbc_mlgw.surrogate.sampling import at_frequencies, require_band
 
-from .arguments import chosen_model, chosen_modes, warn_once
+from .arguments import chosen_model, warn_once
 from .callers import wanted_points
 
 _BILBY_NAMES = {
@@ -72,7 +73,7 @@ def binary_black_hole(
         # The same phase at chosen frequencies as on the grid, even without a reference.
         "f_ref": as_number("reference_frequency", kwargs.get("reference_frequency", 50), 0)
         or lowest,
-        "mode_array": chosen_modes(kwargs, surrogate),
+        "mode_array": chosen_modes(kwargs, surrogate.model.default_modes),
     }
 
     def at(frequencies: np.ndarray, highest: float = math.inf) -> dict[str, np.ndarray]:

@@ -19,6 +19,7 @@ APPROXIMANTS = {
     row.name: row
     for row in [
         Approximant("mlgw-SEOBNRv4HM", "SEOBNRv4HM", MODELS / "SEOBNRv4HM.h5", "default"),
+        Approximant("mlgw-SEOBNRv5HM", "SEOBNRv5HM", MODELS / "SEOBNRv5HM.h5", "SEOBNRv5HM"),
     ]
 }
 #: The model that is used where none is named.

@@ -143,6 +143,12 @@ def demo(data: Path | None, out: Path) -> None:
 @click.option("--model", type=FILE, default=DEFAULT, metavar="NAME|FILE", help="What to validate.")
 @click.option("--size", type=COUNT, help="How many binaries.  [default: the set's own]")
 @click.option("--seed", type=SEED, default=0, help="Draws the binaries.")
+@click.option(
+    "--within",
+    type=(click.FloatRange(min=1), click.FloatRange(0, 1)),
+    metavar="Q CHI",
+    help="Draw a set up to this mass ratio and spin.  [default: the model's domain]",
+)
 @click.option("--psd", default="flat", help="A PSD that PyCBC names, or a file with one.")
 @click.option("--asd", type=FILE, help="A file with an amplitude spectral density.")
 @click.option(
@@ -154,16 +160,18 @@ def demo(data: Path | None, out: Path) -> None:
 @click.option("--out", type=FILE, default="mlgw-validation", help="Write OUT.csv and OUT.html.")
 @parallel
 def validate(
-    binaries: str, model: Path, size: int | None, seed: int, psd: str, asd: Path | None,
-    limit: tuple[str, ...], out: Path, scheduler: str | None, workers: int | None,
+    binaries: str, model: Path, size: int | None, seed: int, within: tuple[float, float] | None,
+    psd: str, asd: Path | None, limit: tuple[str, ...], out: Path, scheduler: str | None,
+    workers: int | None,
 ) -> None:  # fmt: skip
     """Compare a model with the approximant that it was trained on.
 
-    BINARIES is one of the sets paper (the default), wide, symmetric, short, long, very_long,
-    stellar, massive, heavy, unequal and frequency, or a table with the columns mass1, mass2,
-    spin1z, spin2z and f_lower.
+    BINARIES is one of the sets paper (the default), wide, outer, symmetric, short, long,
+    very_long, stellar, massive, heavy, unequal and frequency, or a table with the columns mass1,
+    mass2, spin1z, spin2z and f_lower.
     """
     from .outputs import beside, claim
+    from .surrogate.binary.domain import Domain
     from .surrogate.generator import Surrogate
     from .validation import report, suite
     from .validation.noise import Noise
@@ -174,7 +182,8 @@ def validate(
     table, page = beside(out, ".csv", ".html")
     claim([table, page], [binaries, model_file(model), psd, asd])
     noise = Noise.find(str(asd), is_amplitude=True) if asd else Noise.find(psd)
-    found = suite.validate(binaries, model, size, seed, noise, _runner(scheduler, workers))
+    domain = Domain(*within) if within else None
+    found = suite.validate(binaries, model, size, seed, noise, _runner(scheduler, workers), domain)
     click.echo(found.described())
     report.write_report(found, table, page, model)
     click.echo(f"Wrote {table} and {page}")
@@ -244,7 +253,7 @@ def check_prior(file: Path, model: Path | None) -> None:
 @click.option("--data", type=FOLDER, help="Keep the data set here.  [default: in $MLGW_CACHE]")
 @parallel
 def dataset(recipe: str, data: Path | None, scheduler: str | None, workers: int | None) -> None:
-    """Generate the data set of a RECIPE: default, smoke, paper, or a TOML file."""
+    """Generate the data set of a RECIPE: default, SEOBNRv5HM, smoke, paper, or a TOML file."""
     from .training.recipe import load_recipe
     from .training.shards import read_failures
 
@@ -267,7 +276,7 @@ def train(
     recipe: str, out: Path, force: bool, data: Path | None, from_data: Path | None,
     scheduler: str | None, workers: int | None,
 ) -> None:  # fmt: skip
-    """Make a validated model from a RECIPE: default, smoke, paper, or a TOML file."""
+    """Make a validated model from a RECIPE: default, SEOBNRv5HM, smoke, paper, or a TOML file."""
     _require("keras", "train")
     from .outputs import beside, claim, refuse_to_replace
     from .surrogate.generator import Surrogate

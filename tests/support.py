@@ -6,8 +6,10 @@ from pathlib import Path
 
 import lal
 import numpy as np
+import pytest
 from click.testing import CliRunner
 from pycbc import waveform
+from source_signals import source_signal
 
 from bilby_mlgw import binary_black_hole
 from pycbc_mlgw import APPROXIMANT, Surrogate
@@ -30,8 +32,7 @@ BINARY = {
     "inclination": 1.0,
     "f_lower": 20.0,
 }
-MODES = [(2, 1), (2, 2), (3, 3), (4, 4), (5, 5)]
-EQUALS_LAL, OWN_TRANSFORM = 1e-3, 1e-5
+OWN_TRANSFORM = 1e-5
 FREQUENCIES = np.arange(1025.0)
 TIMES = np.linspace(-0.5, 0.05, 1200)
 BILBY_NAMES = {
@@ -70,8 +71,27 @@ AWKWARD = {
 }
 
 
+class ModelUnderTest:
+    """The shipped model that every call below reaches. The fixture `each_model` changes it."""
+
+    name = APPROXIMANT
+    surrogate = property(lambda self: Surrogate.load(self.name))
+    source = property(lambda self: self.surrogate.model.approximant)
+    domain = property(lambda self: self.surrogate.model.domain)
+    modes = property(lambda self: list(self.surrogate.model.default_modes))
+    all_modes = property(lambda self: list(self.surrogate.model.modes))
+
+
+model = ModelUnderTest()
+with_source = pytest.mark.usefixtures("installed_source")
+every_model = pytest.mark.usefixtures("each_model")
+only_v4, only_v5 = (
+    pytest.mark.parametrize("each_model", [f"mlgw-SEOBNRv{n}HM"], indirect=True) for n in (4, 5)
+)
+
+
 def pycbc(function, **grid):
-    return lambda **changes: function(approximant=APPROXIMANT, **BINARY | grid | changes)
+    return lambda **changes: function(approximant=model.name, **BINARY | grid | changes)
 
 
 td = pycbc(waveform.get_td_waveform, delta_t=1 / 4096)
@@ -87,6 +107,8 @@ def bilby_keywords(**changes):
         | BINARY
         | changes
     )
+    if "mlgw_model" not in given:
+        given = {"waveform_approximant": model.source} | given
     for body in "12":
         spin = float(given.pop(f"spin{body}z"))
         given = {f"a_{body}": abs(spin), f"tilt_{body}": np.pi * (spin < 0)} | given
@@ -101,9 +123,8 @@ def batch(method, grid):
     def call(mlgw_model=None, **changes):
         binary = BINARY | {"coa_phase": 0.0} | changes
         binary["coa_phase"] = [0.5, binary["coa_phase"]]
-        return tuple(
-            each[-1] for each in getattr(Surrogate.load(mlgw_model), method)(grid, **binary)
-        )
+        surrogate = model.surrogate if mlgw_model is None else Surrogate.load(mlgw_model)
+        return tuple(each[-1] for each in getattr(surrogate, method)(grid, **binary))
 
     return call
 
@@ -153,9 +174,10 @@ def summed(modes, binary):
     return total
 
 
-def against_lal(**changes):
+def against_source(**changes):
     """The plain mismatch, and the errors of the first and the last sample's time in seconds."""
-    theirs, ours = (signal_of(name, **BINARY | changes) for name in ("SEOBNRv4HM", APPROXIMANT))
+    theirs = source_signal(model.source, **BINARY | changes)
+    ours = signal_of(model.name, **BINARY | changes)
     return plain_between(theirs, ours), *np.abs(ours.times[[0, -1]] - theirs.times[[0, -1]])
 
 

@@ -9,7 +9,7 @@ from support import ROOT, STORED, mlgw, python
 from pycbc_mlgw.cli import main
 from pycbc_mlgw.training.recipe import load_recipe
 
-PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("models/*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):

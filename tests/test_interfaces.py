@@ -1,5 +1,7 @@
 """Inputs that break waveform models, through every interface."""
 
+import re
+
 import numpy as np
 import pytest
 from igwn_ligolw import lsctables
@@ -11,7 +13,6 @@ from support import (
     BILBY_NAMES,
     BINARY,
     FREQUENCIES,
-    MODES,
     OWN_TRANSFORM,
     POLARIZATIONS,
     PYCBC,
@@ -21,8 +22,12 @@ from support import (
     batch,
     bilby_keywords,
     call,
+    every_model,
     fd,
     fd_modes,
+    model,
+    only_v4,
+    only_v5,
     plain_mismatch,
     sequence,
     summed,
@@ -32,8 +37,9 @@ from support import (
 )
 
 from bilby_mlgw import binary_black_hole
-from pycbc_mlgw import APPROXIMANT, DomainError, Surrogate
+from pycbc_mlgw import DomainError
 
+pytestmark = every_model
 everywhere = pytest.mark.parametrize("interface", RAW)
 HOSTS = [*PYCBC, "bilby"]
 
@@ -42,11 +48,11 @@ def spelled(interface, name):
     return BILBY_NAMES.get(name, name) if interface == "bilby" else name
 
 
-REFERENCES = {f"f_ref = {f_ref}": {"f_ref": f_ref} for f_ref in (5, 25, 5000)}
+REFERENCES = {f"f_ref = {f_ref}": {"f_ref": f_ref} for f_ref in (5, 25, 150)}
 
 
 @pytest.mark.parametrize("case", AWKWARD | REFERENCES)
-def test_every_interface_gives_the_signal_that_is_compared_with_lal(case):
+def test_every_interface_gives_the_signal_that_is_compared_with_the_source(case):
     changes = (AWKWARD | REFERENCES)[case].copy()
     changes.pop("delta_t", None)
     binary = BINARY | {"f_ref": 20} | changes | {"f_lower": 20}
@@ -54,7 +60,7 @@ def test_every_interface_gives_the_signal_that_is_compared_with_lal(case):
 
     pair = td(**binary, delta_t=1 / 16384)
     assert_close(as_array(pair), summed(td_modes(**binary, delta_t=1 / 16384), binary))
-    times = Surrogate.load().time_series(1 / 16384, **binary)[0]  # PyCBC 2.10 rounds its epoch
+    times = model.surrogate.time_series(1 / 16384, **binary)[0]  # PyCBC 2.10 rounds its epoch
     assert_close(as_array(pair), batch("td_polarizations", times)(**binary))
 
     spectra = as_array(fd(**binary))
@@ -101,19 +107,19 @@ def test_every_spelling_of_a_mode_list_means_the_same(interface):
         np.array([[2.0, 2.0], [3.0, 3.0]]), ["22", "33"], [(2, 2), (2, -2), (3, -3), (2, 2)],
     ):  # fmt: skip
         assert np.array_equal(call(interface, mode_array=spelling), expected)
-    for everything in None, [], "", MODES:
+    for everything in None, [], "", model.modes:
         assert np.array_equal(call(interface, mode_array=everything), call(interface))
 
 
 @pytest.mark.parametrize("interface", POLARIZATIONS)
 def test_single_modes_sum_to_the_whole(interface):
-    assert_close(call(interface), sum(call(interface, mode_array=[mode]) for mode in MODES))
+    assert_close(call(interface), sum(call(interface, mode_array=[mode]) for mode in model.modes))
 
 
 @everywhere
-@pytest.mark.parametrize("mode", [(3, 2), (2, 0)])
+@pytest.mark.parametrize("mode", [(3, 1), (2, 0)])
 def test_an_unknown_mode_lists_ours(interface, mode):
-    with pytest.raises(ValueError, match=r"\(2, 1\), \(2, 2\), \(3, 3\), \(4, 4\), \(5, 5\)"):
+    with pytest.raises(ValueError, match=re.escape(str(model.all_modes)[1:-1])):
         call(interface, mode_array=[mode])
 
 
@@ -126,37 +132,73 @@ def test_lighter_body_first(interface):
 
 
 @everywhere
-def test_equal_masses(interface):
+def test_identical_bodies_have_no_odd_modes(interface):
+    odd = [(l, m) for l, m in model.all_modes if m % 2]
+    assert not call(interface, mass1=30, mass2=30, spin1z=0.3, spin2z=0.3, mode_array=odd).any()
+
+
+@only_v4
+@everywhere
+def test_odd_modes_are_continuous_across_equal_masses(interface):
     odd = {"mass1": 30, "mass2": 30, "mode_array": "21 33 55"}
-    assert not call(interface, **odd, spin1z=0.3, spin2z=0.3).any()
     for mass2 in 30 - 1e-6, 30 + 1e-6:
         assert_close(call(interface, **odd), call(interface, **odd | {"mass2": mass2}), 1e-4)
 
 
 @everywhere
 def test_edges_are_inside(interface):
-    eta, mchirp = 20 / 21**2, 9.7
+    q, limit = model.domain.max_mass_ratio, model.domain.max_spin
+    eta, mchirp = q / (1 + q) ** 2, 9.7
     masses = {
         "mass1": conversions.mass1_from_mchirp_eta(mchirp, eta),
         "mass2": conversions.mass2_from_mchirp_eta(mchirp, eta),
     }
-    for spin, inclination in (np.float32(0.99), 0), (-np.nextafter(0.99, 1), np.pi):
+    for spin, inclination in (np.float32(limit), 0), (-np.nextafter(limit, 1), np.pi):
         result = call(interface, **masses, spin1z=spin, spin2z=-spin, inclination=inclination)
         assert 0 < np.abs(result).max() < np.inf
 
 
 @everywhere
-@pytest.mark.parametrize(
-    ("changes", "words"),
-    [
-        ({"mass2": 1.79}, "mass.?2 = 1.79.*20"),
-        ({"spin1z": 0.991}, r"(spin1z|a_1).* = 0.991.*0\.99"),
-    ],
-)
-def test_outside_the_domain(interface, changes, words):
-    with pytest.raises(DomainError, match=words) as caught:
-        call(interface, **changes)
-    assert isinstance(caught.value, FailedWaveformError) == (interface in PYCBC)
+def test_outside_the_domain(interface):
+    q, limit = model.domain.max_mass_ratio, model.domain.max_spin
+    mass, spin = round(35.8 / q, 4), round(limit + 0.001, 4)
+    for changes, words in (
+        ({"mass2": mass}, f"mass.?2 = {mass}.*{q:g}"),
+        ({"spin1z": spin}, f"(spin1z|a_1).* = {spin}.*{limit}"),
+    ):
+        with pytest.raises(DomainError, match=words) as caught:
+            call(interface, **changes)
+        assert isinstance(caught.value, FailedWaveformError) == (interface in PYCBC)
+
+
+@only_v5
+@everywhere
+def test_a_reference_that_the_orbit_never_reaches_is_named(interface):
+    for changes in {"f_ref": 300}, {"f_ref": 0, "f_lower": 300}:
+        if interface != "sequence" or changes["f_ref"]:
+            words = f"{spelled(interface, 'f_ref')}.* is 300 Hz, above the limit of 2.. Hz"
+            with pytest.raises(DomainError, match=words) as caught:
+                call(interface, **changes)
+            assert isinstance(caught.value, FailedWaveformError) == (interface in PYCBC)
+
+
+@only_v5
+@pytest.mark.parametrize("interface", POLARIZATIONS)
+def test_the_55_mode_comes_on_request_and_moves_nothing(interface):
+    everything, alone = (call(interface, mode_array=each) for each in (model.all_modes, "55"))
+    assert_close(call(interface) + alone, everything)
+    assert np.abs(alone).max() > 1e-4 * np.abs(everything).max()
+
+
+@pytest.mark.parametrize("interface", HOSTS)
+def test_pyseobnrs_settings_are_honoured_ignored_or_refused(interface):
+    assert np.array_equal(call(interface, lmax=2), call(interface, mode_array="21 22"))
+    harmless = {"lmax_nyquist": 2, "postadiabatic": False, "dA_dict": {"2,2": 0.0}, "dTpeak": 0}
+    assert np.array_equal(call(interface, **harmless), call(interface))
+    other_zero = "convention_t0_set_to_0_at_coprecessing_amplitude22_peak"
+    for name, value in ("dw_dict", {"2,2": 0.1}), ("da6", 1), (other_zero, True):
+        with pytest.raises(ValueError, match=name):
+            call(interface, **{name: value})
 
 
 @everywhere
@@ -242,7 +284,7 @@ def test_a_near_miss_is_named_with_the_right_spelling(interface, slip, name):
 def test_a_near_miss_of_a_parameter_is_named(slip):
     with pytest.raises(ValueError, match=slip):
         get_td_waveform(
-            approximant=APPROXIMANT, mass1=9, mass2=9, f_lower=30, delta_t=1e-3, **{slip: 1}
+            approximant=model.name, mass1=9, mass2=9, f_lower=30, delta_t=1e-3, **{slip: 1}
         )
 
 
@@ -267,7 +309,7 @@ def test_ell_max_is_honoured_and_frame_axis_refused(interface):
 
 
 def test_a_nyquist_frequency_below_f_lower_is_named():
-    for function in td, td_modes, lambda delta_t: Surrogate.load().time_series(delta_t, **BINARY):
+    for function in td, td_modes, lambda delta_t: model.surrogate.time_series(delta_t, **BINARY):
         with pytest.raises(ValueError, match=r"delta_t = 1 .*Nyquist.*f_lower = 20"):
             function(delta_t=1)
 

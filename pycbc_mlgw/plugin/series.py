@@ -11,8 +11,9 @@ from pycbc.waveform.waveform import FailedWaveformError, default_args
 
 from ..surrogate import sampling
 from ..surrogate.binary.domain import DomainError
-from ..surrogate.binary.modes import Mode, modes_up_to
+from ..surrogate.binary.modes import Mode, chosen_modes
 from ..surrogate.binary.parameters import NAMES, as_number, refuse_option, refuse_physics
+from ..surrogate.binary.pyseobnr_settings import REFUSED, refuse_setting
 from ..surrogate.binary.spelling import misspelled, near_miss
 from ..surrogate.generator import Surrogate
 from ..surrogate.request import Modes, Pair, Polarizations, Request, Result
@@ -30,7 +31,7 @@ LACKING = (
 # LAL's options that change its signal, and the values that leave it as ours is. 0 means unset.
 OPTIONS = {"frame_axis": (0, 2), "modes_choice": (0,)}
 _UNUSUAL = (*LACKING, *OPTIONS)
-_MEANINGFUL = (*NAMES, *_UNUSUAL, "mode_array", "ell_max", "f_final", "mlgw_model")
+_MEANINGFUL = (*NAMES, *_UNUSUAL, "mode_array", "ell_max", "lmax", "f_final", "mlgw_model")
 _KNOWN = frozenset({*default_args, *_MEANINGFUL, "sample_points"})
 # A sharp edge in frequency spreads the signal's start in time.
 LENGTH_MARGIN = 1.1
@@ -50,15 +51,13 @@ def checked(
 
     def call(keywords: Keywords) -> Result:
         if not _KNOWN.issuperset(keywords):
-            _refuse_near_misses(keywords)
+            _check_unknown(keywords)
         if _may_have_other_physics(keywords):
             _refuse_other_physics(keywords)
         own = keywords.get("mlgw_model")
         surrogate = shipped() if own is None else Surrogate.load(own)
-        if (highest := keywords.get("ell_max")) is not None:
-            keywords["mode_array"] = modes_up_to(
-                "ell_max", highest, keywords["mode_array"], surrogate.model.default_modes
-            )
+        if "ell_max" in keywords or "lmax" in keywords:
+            keywords["mode_array"] = chosen_modes(keywords, surrogate.model.default_modes)
         try:
             return function(surrogate, keywords)
         except DomainError as error:
@@ -67,8 +66,10 @@ def checked(
     return call
 
 
-def _refuse_near_misses(keywords: Keywords) -> None:
+def _check_unknown(keywords: Keywords) -> None:
     for keyword in keywords.keys() - _KNOWN:
+        if keyword in REFUSED:
+            refuse_setting(keyword, keywords[keyword])
         name = near_miss(keyword, _MEANINGFUL)
         # Beside the name itself, it is a sampler's own parameter that was transformed into it.
         if name and keywords.get(name) is default_args.get(name):

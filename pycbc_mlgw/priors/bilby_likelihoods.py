@@ -4,6 +4,7 @@ from argparse import Namespace
 
 import numpy as np
 
+from ..approximants import imitating
 from ..surrogate.binary.modes import Mode
 from ..surrogate.generator import Surrogate
 from .bilby_pipe_analysis import BANDED, BINNED, PLAIN, Analysis
@@ -42,7 +43,7 @@ def injection_problems(args: Namespace, text: str) -> list[str]:
     source = args.injection_frequency_domain_source_model or args.frequency_domain_source_model
     name = args.injection_waveform_approximant or args.waveform_approximant
     same = name.removeprefix("mlgw-") == args.waveform_approximant.removeprefix("mlgw-")
-    if source in SOURCES and not same:
+    if source in SOURCES and not (same or imitating(name)):
         line = cite(text, "injection_waveform_approximant")
         return [
             f"The surrogate cannot inject {name}, in {line}: "

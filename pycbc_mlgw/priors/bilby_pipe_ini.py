@@ -14,10 +14,10 @@ from ..surrogate.generator import Surrogate
 from .bilby_likelihoods import injection_problems, likelihood_problems, source_problems
 from .bilby_pipe_analysis import Analysis
 from .bilby_prior import draw, is_json
-from .domain import domain_problems
+from .domain import domain_problems, reference_problems
 from .draws import Draws
 from .settings import call_problems
-from .text import reading
+from .text import cite, reading
 
 
 def check_bilby_pipe(path: Path, model: Path | None) -> list[str]:
@@ -34,11 +34,14 @@ def check_bilby_pipe(path: Path, model: Path | None) -> list[str]:
     surrogate = Surrogate.load(model or arguments.get("mlgw_model") or (shipped and shipped.name))
     draws, in_prior = _check_prior(analysis, path, surrogate)
     ignored = [word[2:].partition("=")[0] for word in unknown if word.startswith("--")]
+    f_ref = arguments["reference_frequency"] or arguments["minimum_frequency"]
+    line = cite(text, "reference_frequency", "minimum_frequency", "waveform_approximant")
     return [
         *(f"bilby_pipe has no setting {name}, and would ignore it." for name in ignored),
         *(
             source_problems(args, text)
             or call_problems("The waveform", lambda: analysis.call_waveform(draws, model))
+            or reference_problems(draws, surrogate, f_ref, line)
         ),
         *injection_problems(args, text),
         *likelihood_problems(analysis, surrogate, draws, text),

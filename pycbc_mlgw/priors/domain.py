@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
@@ -9,6 +10,7 @@ from scipy.stats import rankdata
 from ..plugin.series import LACKING
 from ..surrogate.binary.domain import Domain
 from ..surrogate.binary.parameters import ROUNDING
+from ..surrogate.generator import Surrogate
 from .draws import SAMPLES, Draws, Samples
 from .text import cite
 
@@ -20,6 +22,19 @@ def domain_problems(draws: Draws, domain: Domain, text: str) -> list[str]:
         f"change {_blame(draws.sampled, outside, text, names)}."
         for fault, outside, names in _faults(draws.physical, domain)
         if outside.any()
+    ]
+
+
+def reference_problems(draws: Draws, surrogate: Surrogate, f_ref: float, line: str) -> list[str]:
+    """Whether some of the prior's orbits end below `f_ref`, which is set at `line`."""
+    names = draws.physical.keys() & {"mass1", "mass2", "spin1z", "spin2z"}
+    bodies: Any = {name: draws.physical[name] for name in names}
+    ended = surrogate.contains(**bodies) & ~surrogate.contains(**bodies, f_ref=f_ref)
+    if not ended.any():
+        return []
+    return [
+        f"{_share(ended[:SAMPLES])} of the prior has an orbit that does not pass the reference "
+        f"frequency of {f_ref:g} Hz: set a lower one, at {line}."
     ]
 
 

@@ -12,7 +12,7 @@ from pycbc.inference.models.tools import str_to_bool
 from ..approximants import APPROXIMANTS, DEFAULT, imitating
 from ..plugin.series import LACKING
 from ..surrogate.generator import Surrogate
-from .domain import domain_problems
+from .domain import domain_problems, reference_problems
 from .draws import Draws, Samples
 from .settings import binning_problems, call_problems, modes_in_use
 from .text import cite
@@ -84,6 +84,9 @@ def likelihood_problems(likelihood: Likelihood, model: Path | None) -> list[str]
             "The fiducial waveform (from mass1_ref and the like)",
             lambda: _call(likelihood, fixed | _fiducial(likelihood.options)),
         )
+    f_ref = static.get("f_ref") or static.get("f_lower")
+    if f_ref and not failures:
+        failures = reference_problems(draws, surrogate, f_ref, cite(text, "f_ref", "f_lower"))
     return problems + failures + domain_problems(draws, surrogate.model.domain, text)
 
 

@@ -15,12 +15,12 @@ from ..approximants import APPROXIMANTS, DEFAULT
 from . import sampling
 from .binary.domain import DomainError
 from .binary.modes import Mode
-from .binary.parameters import DEFAULTS, LARGEST, NAMES, Binary, as_number
+from .binary.parameters import DEFAULTS, LARGEST, NAMES, Binary, as_number, tabulate
 from .compiled import Function
 from .knots import Landmarks, at_frequency, knots_in
 from .model.file import read_model
 from .model.trained import Model
-from .request import Modes, Pair, Polarizations
+from .request import MAX_BATCH, Modes, Pair, Polarizations
 
 __all__ = ["DomainError", "Surrogate"]
 
@@ -174,6 +174,24 @@ class Surrogate:
         request = self._at_any_phase({**binary, "f_lower": LARGEST, "f_ref": 0.0})
         marks = Landmarks._make(request.decode(request.binaries, math.inf)[1].item())
         return marks.ringdown / (2 * math.pi * request.least_seconds)
+
+    @_takes_binary
+    def contains(self, **binary: Unpack[Binary]) -> np.ndarray:
+        """For each binary of a batch, whether the model can give it.
+
+        With neither `f_lower` nor `f_ref`, it is judged without them.
+
+        Parameters
+        ----------
+        """
+        complete, model = _complete(binary), self.model
+        table, shape = tabulate(tuple(complete[name] for name in NAMES), MAX_BATCH)
+        if judged_by_bodies := binary.keys().isdisjoint({"f_lower", "f_ref"}):
+            table[:, NAMES.index("f_ref")] = LARGEST
+        inside = model.domain.contains(table)
+        if not judged_by_bodies:
+            inside[inside] = model.encoding.reaches(model.domain.convert(table[inside])[0])
+        return inside.reshape(shape)
 
     def _at_any_phase(self, binary: Mapping[str, Any]) -> Polarizations:
         """One binary, with a reference that no orbit can end before."""

@@ -127,8 +127,8 @@ class Validation(Section):
     """The test set on which a new model is measured."""
 
     set: Literal[
-        "paper", "wide", "symmetric", "short", "long", "very_long", "stellar", "massive", "heavy",
-        "unequal", "frequency",
+        "paper", "wide", "outer", "symmetric", "short", "long", "very_long", "stellar", "massive",
+        "heavy", "unequal", "frequency",
     ] = "wide"  # fmt: skip
     size: Count
 

@@ -25,8 +25,8 @@ TERMS_BY_POWER, MOST_TERMS = {0: 1, 1: 1, 2: 40}, 120
 RUNS_PER_UNKNOWN = 8
 # The terms are nearly alike over the training data, and must not cancel there and part beyond.
 RIDGE = 3e-4
-# A network adds to the two highest powers of v, from the runs that start above this v.
-STEEP_TERMS, LATE_START, LATE_RIDGE = slice(-3, -1), 0.276, 1e-4
+# A network adds to the two highest powers of v. They matter for runs that start above this v.
+STEEP_TERMS, LATE_START, LATE_RIDGE = slice(-3, -1), 0.22, 1e-4
 
 
 def fit_start(

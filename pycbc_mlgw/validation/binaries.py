@@ -36,6 +36,7 @@ _WHOLE: dict[str, Any] = {"q": (1, np.inf), "max_spin": 1.0}
 SETS = {
     "paper": Ranges(2000),
     "wide": Ranges(1008, (40, 40), (22, 35), **_WHOLE, edges=True),
+    "outer": Ranges(300, (40, 40), (22, 35), **_WHOLE, edges=True),
     "symmetric": Ranges(200, q=(1, 1.1)),
     "short": Ranges(200, lasting=2000.0),
     "long": Ranges(10, lasting=1.05e6),
@@ -48,6 +49,8 @@ SETS = {
 }
 # This share of each axis lands on each of its two faces.
 ON_FACE = 0.04
+# The set `outer` lies past this.
+INNER = Domain(20, 0.99)
 
 
 def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> pd.DataFrame:
@@ -60,6 +63,8 @@ def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> p
         unit[:3, : corners.shape[1]] = corners
     q = np.interp(unit[0], (0, 1), np.minimum(chosen.q, domain.max_mass_ratio))
     chi1, chi2 = min(chosen.max_spin, domain.max_spin) * (2 * unit[1:3] - 1)
+    if name == "outer":
+        q, chi1, chi2 = _moved_outward(q, chi1, chi2, domain)
     mass = np.interp(unit[3], (0, 1), chosen.mass)
     table = pd.DataFrame(
         {"mass1": mass * q / (1 + q), "mass2": mass / (1 + q), "spin1z": chi1, "spin2z": chi2}
@@ -72,6 +77,19 @@ def draw(name: str, domain: Domain, size: int | None = None, seed: int = 0) -> p
     else:
         table["f_lower"] = np.interp(unit[4], (0, 1), chosen.f_lower)
     return table.assign(**random_angles(unit[5:]))
+
+
+def _moved_outward(
+    q: np.ndarray, chi1: np.ndarray, chi2: np.ndarray, domain: Domain
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where q lies in the INNER domain, the larger spin is moved past it."""
+    if domain.max_spin <= INNER.max_spin:
+        raise ValueError(f"the set outer needs a domain with spins above {INNER.max_spin}")
+    spins = np.array([chi1, chi2])
+    moved = (np.abs(spins) == np.abs(spins).max(axis=0)) & (q <= INNER.max_mass_ratio)
+    outer = np.interp(np.abs(spins), (0, domain.max_spin), (INNER.max_spin, domain.max_spin))
+    chi1, chi2 = np.where(moved, np.copysign(outer, spins), spins)
+    return q, chi1, chi2
 
 
 def unit_draws(name: str, seed: int, size: int, columns: int) -> np.ndarray:

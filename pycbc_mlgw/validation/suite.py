@@ -13,7 +13,7 @@ from ..plugin.series import LACKING
 from ..sources import find_source
 from ..sources.reference import Reference, is_thinned
 from ..surrogate import sampling
-from ..surrogate.binary.domain import DomainError
+from ..surrogate.binary.domain import Domain
 from ..surrogate.binary.parameters import DEFAULTS, as_number, refuse_physics
 from ..surrogate.generator import Surrogate
 from ..surrogate.request import Polarizations
@@ -123,12 +123,18 @@ def validate(
     seed: int = 0,
     noise: Noise | None = None,
     runner: Runner | None = None,
+    within: Domain | None = None,
 ) -> Validation:
-    """Compare a `model`, by name or file, with its source, on a test set or a file's table."""
+    """Compare a `model`, by name or file, with its source, on a test set or a file's table.
+
+    A set is drawn `within` a domain, which is the model's own by default.
+    """
     surrogate = model if isinstance(model, Surrogate) else Surrogate.load(model)
     noise, runner = noise or Noise(), runner or Runner()
     if binaries in SETS:
-        table = draw(str(binaries), surrogate.model.domain, size, seed)
+        table = draw(str(binaries), within or surrogate.model.domain, size, seed)
+    elif within:
+        raise ValueError(f"only a set is drawn within a domain, and {binaries} is none")
     elif Path(binaries).is_file():
         table = read_table(Path(binaries), seed).iloc[:size]
     else:
@@ -173,9 +179,7 @@ def _measure(
     surrogate: Surrogate, noise: Noise, job: tuple[int, Binary, Reference]
 ) -> dict[str, float] | dict[str, str]:
     (_, binary, stored), model = job, surrogate.model
-    try:
-        surrogate.td_polarizations([0.0], **surrogate_keywords(binary))
-    except DomainError:
+    if not surrogate.contains(**surrogate_keywords(binary)):
         return {REFUSED: "the model alone" if len(stored.times) else "both"}
     if not len(stored.times):
         return {REFUSED: "the source alone"}

@@ -13,7 +13,7 @@ import psutil
 from pycbc import waveform
 
 from ..parallel import Runner
-from ..surrogate.binary.domain import Domain
+from ..surrogate.binary.domain import Domain, DomainError
 from ..surrogate.generator import Surrogate
 from .binaries import in_bilby_terms
 from .jumps import search_line
@@ -24,6 +24,8 @@ CALLS_PER_JOB, CALLS_PER_LINE = 5000, 200
 # This share of each axis lands on each of its two faces, so that corners are met too.
 ON_FACE = 0.1
 MOST_GROWTH_MB = 30
+# No source's orbit ends below this MΩ.
+EARLIEST_END = 0.08
 
 
 def run_sweep(
@@ -99,16 +101,22 @@ def _sweep(
     surrogate = Surrogate.load(approximant)
     faults, counts = [], Counter[str]()
     for index in range(calls):
-        (name, call), binary = (
-            interfaces[index % len(interfaces)],
-            _draw(rng, surrogate.model.domain),
-        )
+        name, call = interfaces[index % len(interfaces)]
+        binary = _draw(rng, surrogate.model.domain)
         counts[name] += 1
         try:
             if not 0 < _largest(call(binary, seconds(binary))) < np.inf:
                 faults.append(f"{name} is zero or not finite for {binary}")
         except Exception as error:
-            faults.append(f"{name} raised {error!r} for {binary}")
+            omega_ref = np.pi * seconds(binary) * (binary["f_ref"] or binary["f_lower"])
+            if (
+                isinstance(error, DomainError)
+                and "orbit of" in str(error)
+                and omega_ref > EARLIEST_END
+            ):
+                counts["references refused, past the orbit's end"] += 1
+            else:
+                faults.append(f"{name} raised {error!r} for {binary}")
         if index % CALLS_PER_LINE == 0:
             counts["lines searched for a jump"] += 1
             centre = np.log(binary["mass1"] / binary["mass2"]), binary["spin1z"], binary["spin2z"]

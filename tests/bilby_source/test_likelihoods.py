@@ -6,9 +6,11 @@ import bilby
 import numpy as np
 import pytest
 from bilby.gw import likelihood
+from support import every_model, model
 
 from bilby_mlgw import binary_black_hole
 
+pytestmark = every_model
 TIME, NEAR_PEAK, MEDIAN_ERROR = 1126259462.0, 10, 0.1
 SOURCE = {
     "chirp_mass": 15.0,
@@ -26,6 +28,7 @@ BANDS = {"reference_chirp_mass": 14, "highest_mode": 5, "time_offset": 2.12, "de
 
 def generator(detectors, arguments=None):
     arguments = arguments or {"reference_frequency": 20, "minimum_frequency": 20}
+    arguments["waveform_approximant"] = model.source
     return bilby.gw.WaveformGenerator(
         detectors.duration,
         2048,
@@ -66,8 +69,8 @@ def points_near_the_peak(plain, source, count=200):
     return [dict(zip(names, step, strict=True)) for step in walk[::10]]
 
 
-@pytest.fixture(scope="module")
-def event():
+@pytest.fixture
+def event(each_model):
     detectors, source = inject(SOURCE, 16)
     plain = likelihood.GravitationalWaveTransient(detectors, generator(detectors))
     return detectors, source, plain
@@ -149,7 +152,7 @@ def test_pycbcs_relative_binning(mass1, mass2, cutoff, moved):
     from pycbc.waveform import generator as generators
 
     static = {
-        "approximant": "mlgw-SEOBNRv4HM",
+        "approximant": model.name,
         "f_lower": 20.0,
         "f_ref": 20.0,
         "f_final": 1024.0,
@@ -180,8 +183,8 @@ def test_pycbcs_relative_binning(mass1, mass2, cutoff, moved):
         **shared,
     )
     plain = models.GaussianNoise(["mass1"], data, **shared)
-    for model in binned, plain:
-        model.update(mass1=moved)
+    for each in binned, plain:
+        each.update(mass1=moved)
     assert plain.loglr > 50
     assert binned.loglr == pytest.approx(plain.loglr, abs=MEDIAN_ERROR)
     del static["f_ref"]

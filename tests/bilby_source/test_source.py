@@ -5,10 +5,22 @@ import bilby
 import lal
 import numpy as np
 import pytest
-from support import FREQUENCIES, STORED, as_array, assert_close, bilby_keywords, bilby_source, call
+from support import (
+    FREQUENCIES,
+    STORED,
+    as_array,
+    assert_close,
+    bilby_keywords,
+    bilby_source,
+    call,
+    every_model,
+    only_v4,
+)
 
 from bilby_mlgw import arguments, binary_black_hole
 from pycbc_mlgw import DomainError
+
+pytestmark = every_model
 
 
 def test_the_signature_is_lals():
@@ -19,6 +31,7 @@ def test_the_signature_is_lals():
     assert next(names) == next(names)
 
 
+@only_v4
 def test_it_is_close_to_lals_model_through_bilby():
     """bilby starts LAL early and at another phase, so only the dominant mode's size compares."""
     keywords = bilby_keywords(mode_array=[(2, 2)], waveform_approximant="SEOBNRv4HM")
@@ -28,6 +41,13 @@ def test_it_is_close_to_lals_model_through_bilby():
         for f in (bilby.gw.source.lal_binary_black_hole, binary_black_hole)
     )
     assert_close(np.abs(theirs), np.abs(ours), 0.01)
+
+
+def test_with_no_name_it_is_the_first_model():
+    keywords = bilby_keywords()
+    source = keywords.pop("waveform_approximant")
+    unnamed = as_array(binary_black_hole(FREQUENCIES, **keywords))
+    assert np.array_equal(unnamed, call("bilby")) == (source == "SEOBNRv4HM")
 
 
 def test_the_band():
@@ -60,6 +80,7 @@ def test_as_a_time_domain_model_it_is_refused(duration, start):
             method(bilby_keywords())
 
 
+@only_v4
 @pytest.mark.parametrize(
     ("model", "source"), [(None, "SEOBNRv4HM"), (STORED / "coorbital-1.h5", "IMRPhenomTHM")]
 )
@@ -117,17 +138,16 @@ def test_caught_errors_give_none_and_one_warning(monkeypatch):
     monkeypatch.setattr(
         logging.getLogger("bilby"), "warning", lambda _, text: messages.append(text)
     )
-    assert [bilby_source(mass2=mass, catch_waveform_errors=True) for mass in (1, 1.1)] == [
+    assert [bilby_source(mass2=mass, catch_waveform_errors=True) for mass in (0.2, 0.3)] == [
         None,
         None,
     ]
-    assert ["mass_2 = 1 " in message for message in messages] == [True]
+    assert ["mass_2 = 0.2 " in message for message in messages] == [True]
 
 
 def test_bilby_pipes_settings():
     orders = {f"pn_{kind}_order": -1 for kind in ("spin", "tidal", "phase", "amplitude")}
     settings = orders | {
-        "waveform_approximant": "SEOBNRv4HM",
         "catch_waveform_errors": True,
         "mode_array": None,
     }

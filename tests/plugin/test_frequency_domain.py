@@ -12,8 +12,11 @@ from support import (
     assert_close,
     batch,
     bilby_source,
+    every_model,
     fd,
     fd_modes,
+    model,
+    only_v4,
     plain_mismatch,
     pycbc,
     sequence,
@@ -22,8 +25,7 @@ from support import (
     transform,
 )
 
-from pycbc_mlgw import APPROXIMANT
-
+pytestmark = every_model
 filter_length = pycbc(waveform.get_waveform_filter_length_in_time)
 end_frequency = pycbc(waveform.get_waveform_end_frequency)
 
@@ -52,15 +54,15 @@ def test_modes_are_the_transforms_of_both_parts():
         (1, 1e5, 2**17 + 1),
         (1 / 16, 1024, 16385),
         (4, 1024, 257),
-        (1, 0, 2049),
-        (1, None, 2049),
+        (1, 0, None),
+        (1, None, None),
     ],
 )
 def test_the_same_values_on_every_grid(delta_f, f_final, length):
     pair = fd(delta_f=delta_f, f_final=f_final)
     frequencies, values = pair[0].sample_frequencies.numpy(), as_array(pair)
     band = (frequencies >= 20) & (frequencies <= (f_final or end_frequency()))
-    assert len(frequencies) == length
+    assert len(frequencies) == (length or 2 ** np.ceil(np.log2(end_frequency())) + 1)
     assert np.array_equal(values[0] != 0, band)
     assert_close(as_array(sequence(sample_points=frequencies[band])), values[:, band], 1e-10)
 
@@ -120,6 +122,7 @@ def test_above_the_ringdown_the_spectrum_is_small_and_true():
     assert np.abs(late).max() < 1e-3 * np.abs(whole).max()
 
 
+@only_v4
 @pytest.mark.parametrize(
     "changes",
     [{}, {"mass2": 300, "spin1z": 0, "spin2z": 0}, {"mass2": 20, "spin1z": 0.95}, {"spin1z": -0.9}],
@@ -152,10 +155,10 @@ def test_the_merger_is_at_the_same_time_in_both_domains():
     )
 
 
-@pytest.mark.parametrize(("modes", "m"), [(None, 5), ("22", 2), ("21 33", 3)])
+@pytest.mark.parametrize(("modes", "m"), [(None, None), ("22", 2), ("21 33", 3), ("22 55", 5)])
 def test_estimators(modes, m):
     binary = {"mass1": 45, "mass2": 3, "spin1z": 0.9, "mode_array": modes}
-    lasts = -float(td(**binary, f_lower=20 * 2 / m)[0].start_time)
+    lasts = -float(td(**binary, f_lower=20 * 2 / (m or model.modes[-1][1]))[0].start_time)
     assert lasts < filter_length(**binary) < 1.5 * lasts
     power = (np.abs(as_array(fd(**binary, f_final=16384))) ** 2).sum(axis=0)
     assert power[int(end_frequency(**binary)) :].sum() < 1e-5 * power.sum()
@@ -164,7 +167,7 @@ def test_estimators(modes, m):
 def test_a_search_filter():
     out = waveform.waveform.zeros(1025, dtype=np.complex64)
     found = waveform.get_waveform_filter(
-        out, approximant=APPROXIMANT, **BINARY, delta_f=1.0, f_final=1024, distance=1.69e-21
+        out, approximant=model.name, **BINARY, delta_f=1.0, f_final=1024, distance=1.69e-21
     )
     assert_close(fd()[0].numpy() / 1.69e-21, found.numpy(), 1e-6)
     assert found.chirp_length == filter_length()

@@ -2,9 +2,10 @@ import pickle
 
 import pytest
 from pycbc.waveform import fd_approximants
-from support import python
+from support import every_model, model, python
 
-from pycbc_mlgw import APPROXIMANT, plugin
+from pycbc_mlgw import plugin
+from pycbc_mlgw.approximants import APPROXIMANTS
 
 
 def test_importing_pycbc_loads_nothing_heavy():
@@ -19,8 +20,9 @@ def test_any_import_order_runs_our_time_domain(first):
 import {first}
 import numpy, pycbc.waveform, pycbc_mlgw
 binary = dict(mass1=36, mass2=12, f_lower=20, delta_t=1 / 4096)
-plus = pycbc.waveform.get_td_waveform(approximant=pycbc_mlgw.APPROXIMANT, **binary)[0]
-assert numpy.array_equal(plus.numpy(), pycbc_mlgw.Surrogate.load().time_series(**binary)[1])
+for name in {list(APPROXIMANTS)}:
+    plus = pycbc.waveform.get_td_waveform(approximant=name, **binary)[0]
+    assert numpy.array_equal(plus.numpy(), pycbc_mlgw.Surrogate.load(name).time_series(**binary)[1])
 """)
 
 
@@ -32,8 +34,9 @@ def test_the_core_and_the_bilby_model_load_no_host():
 
 
 def test_no_interpolated_approximant_is_offered():
-    assert [name for name in fd_approximants() if name.startswith("mlgw")] == [APPROXIMANT]
+    assert [name for name in fd_approximants() if name.startswith("mlgw")] == list(APPROXIMANTS)
 
 
+@every_model
 def test_hooks_can_be_pickled():
-    assert pickle.loads(pickle.dumps(hook := plugin.hooks(APPROXIMANT).td_waveform)) is hook
+    assert pickle.loads(pickle.dumps(hook := plugin.hooks(model.name).td_waveform)) is hook

@@ -125,3 +125,10 @@ def test_settings_that_bilby_pipe_cannot_use(check, tmp_path, settings, prior, c
 def test_without_bilby_pipe(check, monkeypatch):
     monkeypatch.setitem(sys.modules, "bilby_pipe", None)
     assert "pip install bilby_pipe" in check(ini(), 1)
+
+
+def test_orbits_that_end_below_the_reference(check, blamed):
+    heavy = ini("reference-frequency = 5", chirp_mass="Uniform(minimum=25, maximum=200)")
+    heavy = heavy.replace("v4HM", "v5HM")
+    assert "suits" in check(heavy, 0)
+    assert blamed(heavy.replace("frequency = 5", "frequency = 30")) == "reference-frequency = 30"

@@ -88,3 +88,15 @@ def test_a_file_that_the_host_cannot_read(check, tmp_path, text, cause):
     output = check(text, 1)
     assert str(tmp_path / "prior") in output
     assert cause in output
+
+
+def test_each_model_has_its_own_domain(check):
+    wide = FLAT_Q.replace("max-q = 4", "max-q = 90")
+    assert "max-q" in check(wide, 1)
+    assert "suits" in check(wide.replace("v4HM", "v5HM"), 0)
+
+
+def test_orbits_that_end_below_the_reference(check, blamed):
+    heavy = INI.replace("v4HM", "v5HM").replace("max-mchirp = 42", "max-mchirp = 200")
+    assert "suits" in check(heavy, 0)
+    assert blamed(heavy.replace("f_ref = 7", "f_ref = 30")) == "f_ref = 30"

@@ -2,14 +2,13 @@ import re
 
 import lal
 import numpy as np
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
-from support import FREQUENCIES, MODES, PYCBC, RAW, TIMES, as_array, assert_close
+from support import FREQUENCIES, PYCBC, RAW, TIMES, as_array, assert_close, every_model, model
 
-from pycbc_mlgw import Surrogate
 from pycbc_mlgw.surrogate.binary.parameters import NAMES
 
-surrogate = Surrogate.load()
+pytestmark = every_model
 angles, spins = st.floats(0, 2 * np.pi), st.floats(-0.99, 0.99)
 binaries = st.fixed_dictionaries(
     {
@@ -20,19 +19,22 @@ binaries = st.fixed_dictionaries(
         "inclination": st.floats(0, np.pi),
         "coa_phase": angles,
         "f_lower": st.just(20.0),
-        "f_ref": st.floats(5, 100),
+        "f_ref": st.floats(5, 25),
     }
 )
 
 
 def in_time(binary, scale=1.0, **changes):
-    return as_array(surrogate.td_polarizations(TIMES * scale, **binary | changes))
+    return as_array(model.surrogate.td_polarizations(TIMES * scale, **binary | changes))
 
 
 def in_frequency(binary, scale=1.0, **changes):
-    return as_array(surrogate.fd_polarizations(FREQUENCIES / scale, **binary | changes)) / scale
+    return (
+        as_array(model.surrogate.fd_polarizations(FREQUENCIES / scale, **binary | changes)) / scale
+    )
 
 
+IDENTICAL = {"mass1": 5, "mass2": 5, "spin1z": 0, "inclination": 1, "coa_phase": 0, "f_ref": 20}
 domains = st.sampled_from([in_time, in_frequency])
 
 
@@ -46,8 +48,13 @@ def test_mass_and_distance_only_scale(signal, binary, log_mass, log_distance):
     )
 
 
+@example(in_time, IDENTICAL | {"spin2z": 1e-36})
 @given(domains, binaries)
 def test_exchanging_the_bodies_turns_the_orbit_by_pi(signal, binary):
+    assume(
+        binary["mass1"] != binary["mass2"]
+        or model.surrogate.model.encoding.geometry.exchange_symmetric
+    )
     swapped = {
         f"{name}{a}{z}": binary[f"{name}{b}{z}"]
         for name, z in (("mass", ""), ("spin", "z"))
@@ -70,7 +77,7 @@ def test_polarizations_are_the_modes_summed_with_lals_harmonics(binary, nodes):
         * lal.SpinWeightedSphericalHarmonic(
             binary["inclination"], np.pi / 2 - binary["coa_phase"], -2, *lm
         )
-        for lm, mode in surrogate.td_modes(TIMES, **binary).items()
+        for lm, mode in model.surrogate.td_modes(TIMES, **binary).items()
     ) * np.exp(2j * nodes)
     assert_close((total.real, -total.imag), in_time(binary, long_asc_nodes=nodes))
 
@@ -82,14 +89,14 @@ def test_a_whole_turn_of_coa_phase_changes_nothing(signal, binary):
 
 @given(domains, binaries)
 def test_single_modes_sum_to_the_whole(signal, binary):
-    assert_close(signal(binary), sum(signal(binary, mode_array=[mode]) for mode in MODES))
+    assert_close(signal(binary), sum(signal(binary, mode_array=[mode]) for mode in model.modes))
 
 
 @given(binaries, st.lists(st.integers(0, 1024), min_size=1, max_size=20))
 def test_one_signal_on_any_grid(binary, rows):
     for function, grid in (
-        (surrogate.td_polarizations, TIMES),
-        (surrogate.fd_polarizations, FREQUENCIES),
+        (model.surrogate.td_polarizations, TIMES),
+        (model.surrogate.fd_polarizations, FREQUENCIES),
     ):
         whole, some = as_array(function(grid, **binary)), as_array(function(grid[rows], **binary))
         assert np.abs(whole[:, rows] - some).max() <= 1e-12 * np.abs(whole).max()

@@ -131,3 +131,13 @@ def test_the_wide_set_has_the_corners_and_faces():
         (q, a, b) for q in (1, 20) for a in (-0.99, 0.99) for b in (-0.99, 0.99)
     }
     assert 40 < np.count_nonzero(np.abs(points[8:, 1]) == 0.99) < 120
+
+
+def test_a_set_is_drawn_within_a_domain():
+    table = draw("outer", Domain(50, 0.998))
+    q, spin = table.mass1 / table.mass2, table[["spin1z", "spin2z"]].abs().max(axis=1)
+    assert ((q > 20) | (spin >= 0.99)).all()
+    assert (q.max(), spin.max()) == pytest.approx((50, 0.998))
+    assert 0.3 < (q < 20).mean() < 0.5
+    with pytest.raises(ValueError, match="spins above"):
+        draw("outer", Domain(20, 0.99))

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from pycbc.filter import optimized_match
 from pycbc.types import FrequencySeries
-from support import BINARY, MODES
+from support import BINARY
 
+from pycbc_mlgw import Surrogate
 from pycbc_mlgw.sources.reference import Reference, run_source
 from pycbc_mlgw.validation.matches import compare
 from pycbc_mlgw.validation.noise import Noise
@@ -20,7 +21,9 @@ from pycbc_mlgw.validation.signals import (
     signal_of,
     surrogate_keywords,
 )
+from pycbc_mlgw.validation.thinned import compare_thinned
 
+MODES = [(2, 1), (2, 2), (3, 3), (4, 4), (5, 5)]
 SEEN = BINARY | {"coa_phase": 0.7, "ra": 1.0, "dec": 0.5, "polarization": 0.3}
 
 
@@ -94,3 +97,20 @@ def test_another_model_fails_by_what_pycbc_finds(reference):
         for s in (reference, other)
     )
     assert found["mode_33"] == pytest.approx(1 - optimized_match(*pair)[0], rel=1e-3)
+
+
+@pytest.mark.parametrize("psd", ["flat", "aLIGOZeroDetHighPower"])
+def test_a_thinned_signal_has_the_figures_of_the_whole(psd):
+    binary, noise = SEEN | {"f_lower": 12.0}, Noise.find(psd)
+    times, modes = run_source("SEOBNRv4HM", MODES, 1.278, point(binary))
+    drift = 0.05 * (times / times[0]) ** 2 + 0.01
+    modes = {(l, m): mode * np.exp(1j * m * drift) for (l, m), mode in modes.items()}
+    whole = Signal.of_source(binary, Reference(times, modes), MODES)
+    ours = Signal.of_surrogate(Surrogate.load(), binary, whole.times)
+    kept = (times > -500) | (np.arange(len(times)) % 100 == 0)
+    thinned = Reference(times[kept], {lm: mode[kept] for lm, mode in modes.items()})
+    found = compare_thinned(thinned, Surrogate.load(), binary, noise)
+    for name, value in compare(whole, ours, binary, noise).items():
+        if name in ("symphony", "symphony_time_only", "plain"):
+            assert found[name] == pytest.approx(value, rel=0.05)
+    assert found["phase_22"] == pytest.approx(0.12, rel=0.1)

@@ -1,15 +1,23 @@
 import dask
 import numpy as np
 import pytest
-from support import BINARY, InProcess, mlgw
+from support import BINARY, InProcess, every_model, mlgw, model, with_source
 
 from pycbc_mlgw import APPROXIMANT, Surrogate
 from pycbc_mlgw.parallel import Runner
 from pycbc_mlgw.validation import jumps, sweep
 
 
+@every_model
+@with_source
 def test_a_short_sweep():
-    assert "0 faults" in mlgw("sweep", "--calls", 2000)
+    assert "0 faults" in mlgw("sweep", "--model", model.name, "--calls", 2000)
+
+
+@every_model
+def test_a_short_sweep_that_looks_for_no_jumps(monkeypatch):
+    monkeypatch.setattr(sweep, "search_line", lambda *_: [])
+    assert sweep.run_sweep(model.name, 1000, 1, InProcess(), print) == []
 
 
 def test_the_sweep_finds_a_nan_and_a_jump_of_ours_alone(monkeypatch):

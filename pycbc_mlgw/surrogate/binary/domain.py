@@ -79,6 +79,10 @@ class Domain:
             raise self._explain(dict(zip(NAMES, table[row], strict=True)), fault)
         return binaries, least_seconds
 
+    def contains(self, table: np.ndarray) -> np.ndarray:
+        """Which rows `convert` would accept."""
+        return _contains(table, self._ranges)
+
     @cached_property
     def _ranges(self) -> np.ndarray:
         """Limits on each of NAMES, and then on the mass ratio."""
@@ -116,24 +120,32 @@ class Domain:
 def _convert(table: np.ndarray, ranges: np.ndarray) -> tuple[int, int, np.ndarray, float]:
     binaries, least_seconds = np.empty(len(table), BINARY), np.inf
     for b in range(len(table)):
-        binary, fault = binaries[b], _first_fault(table[b], ranges)
+        fault = _first_fault(table[b], ranges, binaries[b])
         if fault != _NO_FAULT:
             return b, fault, binaries, least_seconds
-        _fill(binary, table[b])
-        if min(binary["omega_ref"], binary["omega_lower"]) < LOWEST_OMEGA:
-            return b, _TOO_EARLY, binaries, least_seconds
-        least_seconds = min(least_seconds, binary["seconds"])
+        least_seconds = min(least_seconds, binaries[b]["seconds"])
     return 0, _NO_FAULT, binaries, least_seconds
 
 
+@kernel
+def _contains(table: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    inside, unused = np.empty(len(table), np.bool_), np.empty(1, BINARY)
+    for b in range(len(table)):
+        inside[b] = _first_fault(table[b], ranges, unused[0]) == _NO_FAULT
+    return inside
+
+
 @helper
-def _first_fault(row: np.ndarray, ranges: np.ndarray) -> int:
+def _first_fault(row: np.ndarray, ranges: np.ndarray, binary: np.void) -> int:
+    """If the `row` has none, it is put in the `binary`."""
     mass1, mass2 = row[0], row[1]
     for column in range(len(ranges)):
         value = max(mass1 / mass2, mass2 / mass1) if column == _RATIO else row[column]
         if not ranges[column, 0] <= value <= ranges[column, 1]:
             return column
-    return _NO_FAULT
+    _fill(binary, row)
+    too_early = min(binary["omega_ref"], binary["omega_lower"]) < LOWEST_OMEGA
+    return _TOO_EARLY if too_early else _NO_FAULT
 
 
 @helper

@@ -1,6 +1,7 @@
 """Lists of modes, in all the ways that callers spell them."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,17 @@ def parse_modes(mode_array: Any) -> list[Mode]:
     return list(zip(digits[0::2], digits[1::2], strict=True))
 
 
-def modes_up_to(name: str, highest_l: Any, mode_array: Any, modes: tuple[Mode, ...]) -> list[Mode]:
-    """The modes of `mode_array`, or else all `modes`, as far as the keyword `name` allows."""
-    if not re.fullmatch(r"\d+(\.0*)?", str(highest_l)):
-        raise ValueError(f"{name} = {highest_l!r} is not a whole number")
-    asked = ([] if mode_array is None else parse_modes(mode_array)) or modes
-    if not (kept := [(l, m) for l, m in asked if l <= float(highest_l)]):
-        raise ValueError(f"{name} = {highest_l} leaves none of the modes {list(asked)}")
-    return kept
+def chosen_modes(keywords: Mapping[str, Any], default: tuple[Mode, ...]) -> Any:
+    """A host's `mode_array`, less any modes above LAL's `ell_max` or pyseobnr's `lmax`."""
+    modes = keywords.get("mode_array")
+    for name in "ell_max", "lmax":
+        if (highest := keywords.get(name)) is not None:
+            if not re.fullmatch(r"\d+(\.0*)?", str(highest)):
+                raise ValueError(f"{name} = {highest!r} is not a whole number")
+            asked = ([] if modes is None else parse_modes(modes)) or default
+            if not (modes := [(l, m) for l, m in asked if l <= float(highest)]):
+                raise ValueError(f"{name} = {highest} leaves none of the modes {list(asked)}")
+    return modes
 
 
 def _plain(value: Any) -> Any:

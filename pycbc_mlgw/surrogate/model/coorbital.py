@@ -116,6 +116,16 @@ class Coorbital:
             raise late_reference(binaries[refused], landmarks[refused]["highest_reference"])
         return knots, landmarks
 
+    def reaches(self, binaries: np.ndarray) -> np.ndarray:
+        """Which of the `binaries` have an orbit that passes their reference."""
+        reached = np.ones(len(binaries), bool)
+        if self.start_rule.follows_orbit:
+            late = np.flatnonzero(binaries["omega_ref"] > self.geometry.join_omega)
+            for rows in np.array_split(late, len(late) // 256 + 1):
+                marks = _decode(self._packed, binaries[rows], np.inf, 0)[1]
+                reached[rows] = binaries["omega_ref"][rows] <= marks["highest_reference"]
+        return reached
+
     @property
     def _value_counts(self) -> dict[str, int]:
         return value_counts(self.geometry, len(self.modes), "plunge" in self.regressions)
@@ -138,7 +148,7 @@ def _decode(
     count = len(model.series.omegas) - first + len(model.grid) - 1
     all_knots = np.empty((len(binaries), ORBIT_ROWS + 2 * modes, count))
     landmarks = np.empty(len(binaries), LANDMARKS)
-    work = make_workspace(model.weights, model.shapes, model.features)
+    work, refused = make_workspace(model.weights, model.shapes, model.features), -1
     for b, binary in enumerate(binaries):
         knots, marks = knots_in(all_knots[b]), landmarks[b]
         polynomial_terms(
@@ -146,10 +156,10 @@ def _decode(
         )
         orbit = _predict_orbit(model, binary, first, modes, work, knots, marks)
         place_start(model.start, model.series, orbit, binary, knots, marks)
-        if binary["omega_ref"] > marks["highest_reference"]:
-            return all_knots, landmarks, b
+        if refused < 0 and binary["omega_ref"] > marks["highest_reference"]:
+            refused = b
         _predict_amplitudes(model, binary, first, work, knots.amplitudes)
-    return all_knots, landmarks, -1
+    return all_knots, landmarks, refused
 
 
 _NO_MODE = np.zeros(1, MODE)

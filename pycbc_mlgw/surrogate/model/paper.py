@@ -39,6 +39,11 @@ def outputs(layers: Layers, inputs: np.ndarray) -> np.ndarray:
     return hidden_values(tuple(hidden), inputs, sigmoid=True) @ last[:-1] + last[-1]
 
 
+def _theta(binaries: np.ndarray) -> np.ndarray:
+    q = (1 + binaries["delta"]) / (1 - binaries["delta"])
+    return np.column_stack([q, binaries["chi1"], binaries["chi2"]])
+
+
 @dataclass(frozen=True)
 class AmplitudePhase:
     """Eqs. 12 and 13, with the principal components resampled onto knots.
@@ -77,8 +82,7 @@ class AmplitudePhase:
         self, binaries: np.ndarray, lowest_omega: float, modes: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """As `Coorbital.decode`, but the knots reach back no further than the training data."""
-        q = (1 + binaries["delta"]) / (1 - binaries["delta"])
-        all_knots = self._knots(np.column_stack([q, binaries["chi1"], binaries["chi2"]]))
+        all_knots = self._knots(_theta(binaries))
         landmarks = np.empty(len(binaries), LANDMARKS)
         (latest,) = self.arrays.get("highest_start", [np.inf])
         for binary, knots, marks in zip(binaries, map(knots_in, all_knots), landmarks, strict=True):
@@ -94,6 +98,12 @@ class AmplitudePhase:
             marks["ringdown"] = 1.1 * self.harmonics[modes - 1] * knots.omega[-1]  # an upper bound
             knots.phase[:] -= at_frequency(knots, min(binary["omega_ref"], latest))[1]
         return np.ascontiguousarray(all_knots[:, : ORBIT_ROWS + 2 * modes]), landmarks
+
+    def reaches(self, binaries: np.ndarray) -> np.ndarray:
+        """Which of the `binaries` have their frequencies on the grid."""
+        lowest = np.minimum(binaries["omega_lower"], binaries["omega_ref"])
+        first = [knots_in(self._knots(theta[None])[0]).omega[1] for theta in _theta(binaries)]
+        return lowest >= first
 
     def _network(self, mode: int, name: str, theta: np.ndarray) -> np.ndarray:
         prefix = f"{mode}.{name}"
