@@ -7,6 +7,7 @@ import lalsimulation
 import numpy as np
 
 from pycbc_mlgw.files import digest
+from pycbc_mlgw.sources.interface import Orbit
 from pycbc_mlgw.validation.signals import Signal, seconds, signal_of
 
 REFERENCES = Path(__file__).parent / "references"
@@ -55,6 +56,6 @@ def _passes(frequency, signal, binary):
         settings={"M": seconds(binary) / lal.MTSUN_SI, "dt": binary["delta_t"]},
         debug=True,
     )[2]
-    times, omega = model.dynamics[:, 0], np.maximum.accumulate(model.dynamics[:, -2])
-    since_start = np.interp(np.pi * seconds(binary) * frequency, omega, times - times[0])
+    orbit = Orbit(*model.dynamics.T[[0, 2, -2]])
+    since_start = orbit.time_at(np.pi * seconds(binary) * frequency) - orbit.times[0]
     return signal.epoch + since_start * seconds(binary)

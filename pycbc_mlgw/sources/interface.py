@@ -24,6 +24,12 @@ class Orbit(NamedTuple):
     phase: np.ndarray
     omega: np.ndarray
 
+    def time_at(self, omega: float) -> float:
+        """When it first has this MΩ."""
+        # Its steps are hundreds of M long, and this power of Ω is nearly linear in time.
+        chirp = -(np.maximum.accumulate(self.omega) ** (-8 / 3))
+        return float(np.interp(-(omega ** (-8 / 3)), chirp, self.times))
+
 
 class Evolution(NamedTuple):
     """One binary's modes, with the merger at t = 0."""

@@ -38,8 +38,7 @@ def _evolve(
     times = model.t - model.t[0]
     zero = _peak(times, np.sqrt(sum(np.abs(modes[mode]) ** 2 for mode in DEFAULT_MODES)))
     orbit = _orbit(model, -zero)
-    early = slice(np.argmax(orbit.omega > 1.2 * start) + 1)
-    first = np.searchsorted(times - zero, np.interp(start, orbit.omega[early], orbit.times[early]))
+    first = np.searchsorted(times - zero, orbit.time_at(start))
     kept = {mode: series[first:] for mode, series in modes.items()}
     return Evolution(times[first:] - zero, kept, model.t_attach - zero, orbit)
 
@@ -68,7 +67,7 @@ def _evolve_thinly(q: float, chi1: float, chi2: float, omega: float, step: float
     return Evolution(
         np.append(whole.times[: len(rows)], late.times),
         {
-            (l, m): np.append(-modes[l, m], series * np.exp(-1j * m * ahead))
+            (l, m): np.append(np.negative(modes[l, m]), series * np.exp(-1j * m * ahead))
             for (l, m), series in late.modes.items()
         },
         late.anchor,

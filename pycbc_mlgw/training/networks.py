@@ -86,6 +86,7 @@ def train(
 ) -> Trained:
     """Minimise the mean of |Σ_g gates[:, g] · network(inputs)[:, g] · scales − targets|².
 
+    If the `settings` are robust, it is not squared.
     Shapes are inputs (n, i), targets (n, k), gates (n, g) and scales (k,). Any multiple of the
     columns of `linear` (n, p) may be added for free: the network learns only what they cannot.
     """
@@ -113,7 +114,8 @@ def train(
         x, gate, terms, y = (tf.gather(array, rows) for array in data)
         outputs = tf.reshape(network(x), (-1, *shape)) * gate[:, :, None]
         error = (tf.reduce_sum(outputs, axis=1) + terms @ free) * scales.astype(np.float32) - y
-        return tf.reduce_mean(tf.reduce_sum(error * error, axis=1))
+        squares = tf.reduce_sum(error * error, axis=1)
+        return tf.reduce_mean(tf.sqrt(squares + 1e-12) if settings.robust else squares)
 
     @tf.function(jit_compile=True)  # a Python loop over such small steps would be 20 times slower
     def run(batches: tf.Tensor) -> None:

@@ -25,7 +25,9 @@ SHIFT_WEIGHT = 0.15
 # An error of this size counts the same in the anchor, the end and the ringdown's frequencies.
 LANDMARK_PRECISION = np.array([0.01, 1.0, 0.03, 0.03])
 # Where the inspiral's amplitudes are compared.
-_MEASURED_V = np.geomspace(0.08, 0.28, 8)
+_MEASURED_V = np.geomspace(0.08, 0.28, 16)
+# The shortest signal that counts begins this long before the anchor, in M.
+SHORTEST = 30.0
 
 
 def inspiral_problem(recipe: CoorbitalRecipe, long: Table) -> RegressionProblem:
@@ -103,17 +105,22 @@ def mode_problem(
     recipe: CoorbitalRecipe, runs: Table, mode: Mode, rotation: Regression
 ) -> RegressionProblem:
     """A mode's amplitude once its `rotation` is undone, with errors relative to its size."""
-    column, shares = recipe.modes.index(mode), _shares(recipe, runs)
+    column = recipe.modes.index(mode)
     features, of_rotation = (_mode_features(recipe, mode, gated) for gated in (True, False))
     v_join = recipe.geometry.v_join
     to_early = representation.amplitude_terms(_MEASURED_V, v_join, mode)
-    to_early *= (v_join / _MEASURED_V) ** 2 / np.sqrt(len(_MEASURED_V))
+    sizes = np.hstack(
+        [runs.sample["amplitude"][:, column] @ to_early, runs.sample["merger"][:, column]]
+    )
+    taus = _usual_times(recipe, runs)
+    taus = np.append(taus[0] * (v_join / _MEASURED_V) ** 8, taus)
+    shares = _shares_in_mode(taus, np.abs(sizes).mean(axis=0))
 
     def describe(block: Block) -> tuple[np.ndarray, ...]:
         angles = of_rotation.predict(block["theta"], rotation)
         late = block["merger"][:, column] * np.exp(-1j * angles)
         series, gates = block["amplitude"][:, column], features.of(block["theta"], 0)[2][:, :2]
-        measured = _as_real(np.hstack([series @ to_early, late * shares]))
+        measured = _as_real(np.hstack([series @ to_early, late]) * shares)
         asymmetry = np.linalg.norm(gates * (1, 0.5)[: features.gates], axis=1) + NEARLY_IDENTICAL
         values = _as_real(np.hstack([series, late[:, 1:]]))
         return values, measured, np.linalg.norm(measured, axis=1), asymmetry
@@ -134,13 +141,22 @@ def mode_problem(
     return replace(problem, basis=basis.reshape(len(basis), -1))
 
 
-def _shares(recipe: CoorbitalRecipe, runs: Table) -> np.ndarray:
-    usual_duration = float(np.median(runs.sample["phase"][:, 0]))
-    return representation.knot_shares(representation.merger_times(recipe.geometry, usual_duration))
+def _usual_times(recipe: CoorbitalRecipe, runs: Table) -> np.ndarray:
+    return representation.merger_times(
+        recipe.geometry, float(np.median(runs.sample["phase"][:, 0]))
+    )
+
+
+def _shares_in_mode(taus: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """An error at each time counts against the power of a mode of `usual` size from there on."""
+    steps = np.gradient(taus)
+    power = np.cumsum((steps * usual**2)[::-1])[::-1]
+    return np.sqrt(steps / np.interp(np.minimum(taus, -SHORTEST), taus, power))
 
 
 def _loudness(recipe: CoorbitalRecipe, runs: Table, column: int) -> np.ndarray:
-    return np.abs(runs.sample["merger"][:, column]).mean(axis=0) * _shares(recipe, runs)
+    shares = representation.knot_shares(_usual_times(recipe, runs))
+    return np.abs(runs.sample["merger"][:, column]).mean(axis=0) * shares
 
 
 def _mode_features(recipe: CoorbitalRecipe, mode: Mode, gated: bool) -> Regressors:

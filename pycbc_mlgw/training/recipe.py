@@ -62,6 +62,7 @@ class Network(Section):
     batch_size: Count = 128
     learning_rate: Positive = 0.005
     precondition: bool = Field(default=True, strict=True)
+    robust: bool = Field(default=False, strict=True)
 
 
 class Fit(Network):

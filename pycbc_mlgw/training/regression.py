@@ -1,7 +1,7 @@
 """Fitting one regression: PCA, a polynomial baseline, and a network for what is left."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,6 +15,8 @@ from .table import BLOCK_RUNS, Block, Table
 
 # Few runs pin down what an odd mode's rarer gates multiply, so it is held more firmly.
 GATED_RIDGE = 1e-5
+# So many passes take least squares near to least distances.
+REWEIGHTINGS = 3
 
 
 class Targets(NamedTuple):
@@ -66,6 +68,11 @@ class RegressionProblem:
         # The last layer is linear, so it and the baseline can be solved for exactly, together.
         ridge = GATED_RIDGE if self.features.gates > 1 else RIDGE
         readout = least_squares(*condensed(self._weighted(layers)), ridge)
+        for _ in range(REWEIGHTINGS * self.settings.robust):
+            errors = [np.linalg.norm(a @ readout - b, axis=1) for a, b in self._weighted(layers)]
+            sizes = np.concatenate(errors)[:, None]
+            again = replace(self, weights=self.weights / np.sqrt(sizes + np.median(sizes) / 2))
+            readout = least_squares(*condensed(again._weighted(layers)), ridge)
         readout = readout.reshape(-1, self.features.gates, len(self.basis))
         return Regression(layers, readout, self.basis).to_arrays() | extra
 
@@ -99,4 +106,5 @@ class RegressionProblem:
             linear=span,
         )
         layers = tuple(layer.astype(np.float32).astype(float) for layer in trained.layers[:-1])
-        return layers, {"losses": trained.losses * (1, size**2, size**2)}
+        unit = size if self.settings.robust else size**2
+        return layers, {"losses": trained.losses * (1, unit, unit)}

@@ -28,9 +28,7 @@ class Run:
     times: np.ndarray  #: (n,) in M, with the source's own t = 0
     phase: np.ndarray  #: (n,) minus half the phase of the 22 mode
     amplitudes: np.ndarray  #: (n, modes) complex
-    orbit: (
-        np.ndarray
-    )  #: (k, 3) the columns of the source's `Orbit`. It has no rows if there is none.
+    orbit: np.ndarray  #: (k, 3) the columns of the source's `Orbit`, with no rows if it has none
 
     @property
     def eta(self) -> float:

@@ -87,6 +87,12 @@ def read_runs(path: Path, approximant: str, modes: list[Mode]) -> list[Run]:
             orbits = np.split(file["orbits"][()], np.cumsum(file["orbit_lengths"])[:-1])
     parts = (slice(*ends) for ends in pairwise([0, *np.cumsum(lengths)]))
     return [
-        Run(*row, *(series[part] for series in (times, phase, amplitudes)), orbit)
+        Run(
+            **dict(zip(SCALARS, row, strict=True)),
+            times=times[part],
+            phase=phase[part],
+            amplitudes=amplitudes[part],
+            orbit=orbit,
+        )
         for row, part, orbit in zip(scalars.tolist(), parts, orbits, strict=True)
     ]

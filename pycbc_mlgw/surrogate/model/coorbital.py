@@ -83,9 +83,13 @@ class Coorbital:
     def start_rule(self) -> StartRule:
         """How its source starts."""
         geometry = self.geometry
-        ends = geometry.series_end, geometry.start_series_end, self.latest_start
-        powers, follows_orbit = np.array(geometry.start_powers), "plunge" in self.regressions
-        return StartRule(powers, *map(float, ends), follows_orbit)
+        return StartRule(
+            powers=np.array(geometry.start_powers),
+            v_scale=float(geometry.series_end),
+            series_end=float(geometry.start_series_end),
+            latest=float(self.latest_start),
+            follows_orbit="plunge" in self.regressions,
+        )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """All that a file must hold of it, besides the geometry and the domain."""
