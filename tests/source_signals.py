@@ -38,10 +38,22 @@ def _long_run(source, delta_t=1 / 4096, long_asc_nodes=0, mode_array=None, **bin
     binary["f_lower"] = min(0.012 * hertz, 0.9 * start, 0.9 * binary["f_ref"])
     whole = signal_of(source, **binary)
     # The source would move t = 0 with the modes, and has no long_asc_nodes.
-    chosen = signal_of(source, **binary, mode_array=mode_array) if mode_array else whole
-    strain = (chosen.plus - 1j * chosen.cross) * np.exp(2j * long_asc_nodes)
+    strain = _strain_of(source, binary, mode_array) if mode_array else whole.plus - 1j * whole.cross
+    strain *= np.exp(2j * long_asc_nodes)
+    # It ends on ten samples of silence, and ours lasts as they do with the step that we learn from.
+    strain = np.pad(strain, (0, round(10 * (0.5 * seconds(binary) / binary["delta_t"] - 1))))
     kept = slice(np.searchsorted(whole.times, _passes(start, whole, binary)), None, finer)
     return whole.times[kept][0], delta_t, np.array([strain.real, -strain.imag])[:, kept]
+
+
+def _strain_of(source, binary, modes):
+    """h+ − i h× of these modes. The source cannot leave the 22 mode out, so that is taken away."""
+
+    def strain(modes):
+        signal = signal_of(source, **binary, mode_array=modes)
+        return signal.plus - 1j * signal.cross
+
+    return strain(modes) if (2, 2) in modes else strain([(2, 2), *modes]) - strain([(2, 2)])
 
 
 def _passes(frequency, signal, binary):

@@ -21,11 +21,12 @@ USUAL_DURATION = 1700.0
 AMPLITUDE_POWERS = np.array([1, 2, 3, 4, 6, 9, 14])
 # The powers that carry a source's merger back into its inspiral.
 LATE_POWERS = np.array([5, 7, 10])
-# The phase gained after the join is a quintic spline in the knots' index, which smooths out the
-# source's slight eccentricity. Its pieces are shortest where the ringdown is attached. These are
-# its breaks for 56 knots before the anchor and 41 after, and they are scaled to other grids.
-_BREAKS = [*range(-56, -32, 2), -32, -29, -26, -23, -20, -17, -14, -12, -10, -8, -6, *range(-4, 4)]
-_BREAKS += [4, 6, 8, 10, 13, 16, 20, 25, 32, 41]
+# The phase gained after the join is a quintic spline in the knots' index. Its pieces are shortest
+# where the ringdown is attached. They are longest some hundred M before that, to smooth out a
+# source's ripples, which the stationary phase would magnify. These are its breaks for 56 knots
+# before the anchor and 41 after, and they are scaled to other grids.
+_BREAKS = [-56, -54, -52, -50, -48, -45, -42, -38, -33, -27, -22, -17, -14, -12, -10, -8, -6]
+_BREAKS += [*range(-4, 4), 4, 6, 8, 10, 13, 16, 20, 25, 32, 41]
 
 
 @cache
