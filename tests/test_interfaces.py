@@ -174,9 +174,9 @@ def test_outside_the_domain(interface):
 @only_v5
 @everywhere
 def test_a_reference_that_the_orbit_never_reaches_is_named(interface):
-    for changes in {"f_ref": 300}, {"f_ref": 0, "f_lower": 300}:
+    for changes in {"f_ref": 350}, {"f_ref": 0, "f_lower": 350}:
         if interface != "sequence" or changes["f_ref"]:
-            words = f"{spelled(interface, 'f_ref')}.* is 300 Hz, above the limit of 2.. Hz"
+            words = rf"{spelled(interface, 'f_ref')}.* is 350 Hz, above the limit of 3[0-3]\d"
             with pytest.raises(DomainError, match=words) as caught:
                 call(interface, **changes)
             assert isinstance(caught.value, FailedWaveformError) == (interface in PYCBC)

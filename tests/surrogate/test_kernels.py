@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 from scipy.interpolate import BPoly
-from support import BINARY, MODES, STORED, assert_close
+from support import BINARY, STORED, assert_close
 
 from pycbc_mlgw import Surrogate
 from pycbc_mlgw.surrogate import pieces
@@ -75,11 +75,11 @@ def test_a_packed_regression_gives_what_training_fitted():
 @pytest.mark.parametrize("mode", FLOORS)
 def test_a_floors_polynomial_is_its_formula(mode):
     at = rng.uniform((0, -1, -1), 1, (200, 3)).T
-    found = signed_peak(describe_mode(mode[1], FLOORS[mode]), *at)
+    found = signed_peak(describe_mode(mode[1], FLOORS[mode])[()], *at)
     assert_close(FLOORS[mode].signed_peak(*at), found, 1e-13)
 
 
-@pytest.mark.parametrize("mode", [*MODES, (3, 2), (8, 7)])
+@pytest.mark.parametrize("mode", [(2, 2), (2, 1), (3, 3), (3, 2), (4, 4), (4, 3), (5, 5), (8, 7)])
 def test_harmonics_are_lals(mode):
     binary, terms = np.ones(1, RECORD), np.array([(*mode, (-1) ** mode[0])], TERM)
     binary[["inclination", "coa_phase", "long_asc_nodes"]] = 1.1, 0.4, 0.0

@@ -14,7 +14,7 @@ from pycbc_mlgw.training.recipe import Network, load_recipe
 from pycbc_mlgw.validation.signals import Frame, signal_of
 from pycbc_mlgw.validation.suite import validate
 
-SMOKE_22 = 1e-4
+SMOKE_22 = 8e-8
 TINY_PAPER = """
 approximant = "IMRPhenomTHM"
 representation = "paper"
@@ -89,7 +89,7 @@ def test_a_users_function_and_resuming(tmp_path):
     assert losses["merger"][-1, 1] < losses["merger"][0, 1]
     assert (
         validate("stellar", tmp_path / "first.model", 6, runner=InProcess()).misses(
-            {"symphony.worst": 1e-3}
+            {"symphony.worst": 8e-5}
         )
         == []
     )
@@ -116,7 +116,7 @@ def test_the_papers_method(tmp_path):
     )
     assert (
         validate("short", model, 6, runner=InProcess()).misses(
-            {"mode_22.median": 1e-3, "symphony.median": 1e-2}
+            {"mode_22.median": 1.5e-4, "symphony.median": 5e-4}
         )
         == []
     )

@@ -10,34 +10,35 @@ from support import InProcess, mlgw
 
 from pycbc_mlgw.validation.suite import validate
 
+# Each is within ten times what is measured, unless that is rounding.
 GUARDS = {
     ("paper", 24): {
-        "symphony.median": 1e-6,
-        "symphony.worst": 1.5e-4,
-        "plain.median": 3e-5,
-        "plain.worst": 1e-3,
-        "mode_22.median": 5e-7,
+        "symphony.median": 3e-7,
+        "symphony.worst": 5e-6,
+        "plain.median": 3e-6,
+        "plain.worst": 5e-5,
+        "mode_22.median": 1e-7,
         "mode_21.median": 2e-6,
-        "mode_33.median": 2e-6,
+        "mode_33.median": 1e-6,
         "mode_44.median": 2e-6,
         "mode_55.median": 1e-5,
         "size_22.worst": 1e-3,
-        "size_55.median": 1e-2,
+        "size_55.median": 3e-3,
     },
     ("wide", 24): {
-        "symphony.median": 3e-6,
-        "symphony.worst": 1e-3,
-        "plain.median": 1e-4,
-        "plain.worst": 1e-2,
+        "symphony.median": 1e-6,
+        "symphony.worst": 1.5e-4,
+        "plain.median": 3e-6,
+        "plain.worst": 1e-3,
     },
-    ("symmetric", 8): {"mode_21.median": 1e-4, "mode_33.median": 1e-4, "mode_55.median": 1e-4},
+    ("symmetric", 8): {"mode_21.median": 2e-5, "mode_33.median": 1e-5, "mode_55.median": 1e-4},
     ("heavy", 24): {"plain.median": 3e-5, "plain.worst": 1e-3, "start_over_m.worst": 10},
-    ("long", 1): {"symphony.worst": 1e-5, "plain.worst": 1e-3},
+    ("long", 1): {"symphony.worst": 1e-7, "plain.worst": 2e-5},
     ("frequency", 5): {
-        "fd_plain.median": 1e-4,
-        "fd_plain.worst": 1e-3,
-        "fd_own_transform.worst": 1e-5,
-        "fd_sequence.worst": 1e-8,
+        "fd_plain.median": 5e-6,
+        "fd_plain.worst": 1e-4,
+        "fd_own_transform.worst": 1e-6,
+        "fd_sequence.worst": 1e-20,
     },
 }
 
