@@ -5,7 +5,7 @@ from support import ROOT, STORED
 
 from pycbc_mlgw import Surrogate
 from pycbc_mlgw.approximants import APPROXIMANTS
-from pycbc_mlgw.training.recipe import BUILT_IN, load_recipe, recipe_text
+from pycbc_mlgw.training.recipe import load_recipe, recipe_text
 
 SHORT = 'approximant = "IMRPhenomTHM"\n'
 
@@ -25,9 +25,9 @@ def test_a_recipe_survives_being_written(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", APPROXIMANTS)
-def test_a_shipped_model_came_from_a_built_in_recipe(tmp_path, name):
+def test_a_shipped_model_came_from_its_recipe(tmp_path, name):
     recipe = load(tmp_path, Surrogate.load(name).model.provenance["recipe"])
-    assert recipe in map(load_recipe, BUILT_IN)
+    assert recipe == load_recipe(APPROXIMANTS[name].recipe)
 
 
 def test_a_partial_recipe_of_format_1_keeps_its_meaning():
