@@ -32,7 +32,7 @@ BINARY = {
     "inclination": 1.0,
     "f_lower": 20.0,
 }
-OWN_TRANSFORM = 1e-5
+OWN_TRANSFORM = 1e-6
 FREQUENCIES = np.arange(1025.0)
 TIMES = np.linspace(-0.5, 0.05, 1200)
 BILBY_NAMES = {

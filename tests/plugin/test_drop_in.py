@@ -23,7 +23,7 @@ from support import (
 from pycbc_mlgw.validation.signals import Frame, plain_between, signal_of
 
 pytestmark = every_model
-EQUALS_SOURCE = 1e-3
+EQUALS_SOURCE, WITH_HIGH_SPIN = 3e-5, 1e-3
 BEYOND_V4 = {
     "f_ref below f_lower": {"f_ref": 15},
     "f_ref at the join": {"f_ref": 37},
@@ -38,13 +38,17 @@ BEYOND_V4 = {
 }
 
 
+def allowed(case):
+    return WITH_HIGH_SPIN if abs(case.get("spin1z", 0)) >= 0.9 else EQUALS_SOURCE
+
+
 @pytest.mark.parametrize("case", AWKWARD)
 def test_equals_the_source(case):
     binary = BINARY | {"delta_t": 1 / 4096} | AWKWARD[case]
     mismatch, *time_errors = against_source(**binary)
     mass = (binary["mass1"] + binary["mass2"]) * lal.MTSUN_SI
     start, end = (np.array(time_errors) - 2 * binary["delta_t"]) / mass
-    assert mismatch < EQUALS_SOURCE
+    assert mismatch < allowed(binary)
     assert end < 2
     # LAL's eccentricity moves its cut there: see "Late starts" in the model card.
     assert start < (6 if (case, model.source) == ("late and spinning", "SEOBNRv4HM") else 2)
@@ -94,7 +98,7 @@ def test_a_coarse_step_gives_the_band_limited_signal(mass1, mass2, rate):
 @pytest.mark.parametrize("case", BEYOND_V4)
 def test_equals_the_source_where_v4_differs(case):
     mismatch, *_ = against_source(**BEYOND_V4[case])
-    assert mismatch < EQUALS_SOURCE
+    assert mismatch < allowed(BEYOND_V4[case])
 
 
 @only_v5
