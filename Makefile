@@ -1,5 +1,5 @@
 # Each target installs what it needs into .venv first.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 

@@ -50,8 +50,6 @@ run(
     "--psd-estimation", "median", "--psd-segment-length", 4, "--psd-segment-stride", 2,
     "--psd-inverse-length", 4, "--low-frequency-cutoff", F_LOWER, "--snr-threshold", 4.5,
     "--chisq-bins", 16, "--cluster-window", 1, "--cluster-function", "symmetric",
-    # PyCBC 2.11 fails on any injection without such a window. This one is too wide to matter.
-    "--injection-filter-rejector-chirp-time-window", 1000,
 )  # fmt: skip
 
 with h5py.File(chosen.out / "triggers.hdf") as file:

@@ -64,15 +64,13 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return click.option("--data", type=FOLDER, help=help_data)(command)
 
 
-def _runner(scheduler: str | None, workers: int | None) -> "Runner":
+def _runner(scheduler: str | None, workers: int | None) -> Runner:
     from .parallel import Runner
 
     return Runner(scheduler, workers)
 
 
-def _data_set(
-    recipe: "Recipe", data: Path | None, from_data: Path | None, runner: "Runner"
-) -> "DataSet":
+def _data_set(recipe: Recipe, data: Path | None, from_data: Path | None, runner: Runner) -> DataSet:
     from .training.dataset import DataSet, default_folder, generate
 
     if from_data:
@@ -86,7 +84,7 @@ def _require(module: str, extra: str) -> None:
 
 
 def _training_inputs(
-    name: str, recipe: "Recipe", data: Path | None, from_data: Path | None
+    name: str, recipe: Recipe, data: Path | None, from_data: Path | None
 ) -> list[str | Path | None]:
     """The files that training reads: recipes, the source's module, and shards made or to come."""
     from .sources import find_source

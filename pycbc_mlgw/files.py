@@ -110,7 +110,7 @@ def is_cached(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.testzip() is None
-    except (OSError, EOFError, zipfile.BadZipFile):
+    except OSError, EOFError, zipfile.BadZipFile:
         return False
 
 

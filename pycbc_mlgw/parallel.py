@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from operator import length_hint
-from typing import TypeVar
 
 import dask
 from dask.system import CPU_COUNT
@@ -22,9 +21,6 @@ from distributed import (
 )
 from distributed.comm import get_address_host_port
 from tqdm import tqdm
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 JOBS_AHEAD_PER_WORKER = 4
 DASK_SETTINGS = {
@@ -61,7 +57,7 @@ class PatientScheduler(SchedulerPlugin):
                 scheduler.worker_ttl = self.worker_ttl
 
     @staticmethod
-    def _registered(scheduler: Scheduler) -> "PatientScheduler | None":
+    def _registered(scheduler: Scheduler) -> PatientScheduler | None:
         plugins = scheduler.plugins.values()
         return next((each for each in plugins if isinstance(each, PatientScheduler)), None)
 
@@ -85,7 +81,7 @@ class Runner:
                     f"scheduler {self.scheduler!r} is not an address like tcp://HOST:PORT: {error}"
                 ) from error
 
-    def map(
+    def map[Job, Result](
         self, function: Callable[[Job], Result], jobs: Iterable[Job], title: str, count: int = 0
     ) -> Iterator[tuple[Job, Result]]:
         """Yield each job with its result as it finishes, under a progress bar.

@@ -60,7 +60,7 @@ def test_every_interface_gives_the_signal_that_is_compared_with_the_source(case)
 
     pair = td(**binary, delta_t=1 / 16384)
     assert_close(as_array(pair), summed(td_modes(**binary, delta_t=1 / 16384), binary))
-    times = model.surrogate.time_series(1 / 16384, **binary)[0]  # PyCBC 2.10 rounds its epoch
+    times = model.surrogate.time_series(1 / 16384, **binary)[0]
     assert_close(as_array(pair), batch("td_polarizations", times)(**binary))
 
     spectra = as_array(fd(**binary))

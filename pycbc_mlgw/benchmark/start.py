@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ..approximants import Approximant
 
 
-def measure_start(model: "Approximant") -> dict[str, str]:
+def measure_start(model: Approximant) -> dict[str, str]:
     """Each figure, by its name."""
     with tempfile.TemporaryDirectory() as empty:
         cold, warm = (_in_new_process(model.name, empty) for _ in range(2))

@@ -16,7 +16,7 @@ from ..surrogate.binary.parameters import NAMES, as_number, refuse_option, refus
 from ..surrogate.binary.pyseobnr_settings import REFUSED, refuse_setting
 from ..surrogate.binary.spelling import misspelled, near_miss
 from ..surrogate.generator import Surrogate
-from ..surrogate.request import Modes, Pair, Polarizations, Request, Result
+from ..surrogate.request import Modes, Pair, Polarizations, Request
 
 Keywords = dict[str, Any]
 
@@ -43,7 +43,7 @@ class OutOfDomain(DomainError, FailedWaveformError):
     """What `pycbc_inference` skips under `ignore-failed-waveforms`, and otherwise stops for."""
 
 
-def checked(
+def checked[Result](
     function: Callable[[Surrogate, Keywords], Result], approximant: str
 ) -> Callable[[Keywords], Result]:
     """One of the functions below for an `approximant`, behind the checks that all of them share."""
@@ -154,7 +154,7 @@ def _binary(keywords: Keywords) -> Keywords:
     return {name: keywords[name] for name in (*NAMES, "mode_array")}
 
 
-def _spectra(
+def _spectra[Result](
     kind: type[Request[Result]], surrogate: Surrogate, keywords: Keywords
 ) -> tuple[float, Result]:
     delta_f, f_final = as_number("delta_f", keywords["delta_f"]), keywords["f_final"]

@@ -24,7 +24,7 @@ class Reference(NamedTuple):
     times: np.ndarray
     modes: Modes
 
-    def even_end(self) -> "Reference":
+    def even_end(self) -> Reference:
         """All of it, or of a thinned one the last stretch, which is evenly sampled."""
         steps = np.diff(self.times)
         uneven = np.flatnonzero(np.abs(steps / steps[-1] - 1) > 1e-4)

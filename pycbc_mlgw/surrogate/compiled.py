@@ -6,15 +6,13 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
 from numba.core import cgutils, types
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Fused multiply-adds only: the rest of fastmath would assume away NaN and reorder sums.
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}
@@ -37,7 +35,7 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     # numba's cache notices a change to the kernel's own file only, not to its helpers'. And
     # variants of a closure that share a name can overwrite each other when compiled at once.
@@ -49,12 +47,12 @@ def kernel(function: Function) -> Function:
     return compiled
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that kernels call. Called from Python, it runs as plain Python."""
     return register_jitable(**_OPTIONS)(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that is copied into its callers' loops."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 

@@ -3,7 +3,7 @@
 import inspect
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Unpack
@@ -16,7 +16,6 @@ from . import sampling
 from .binary.domain import DomainError
 from .binary.modes import Mode
 from .binary.parameters import DEFAULTS, LARGEST, NAMES, Binary, as_number, tabulate
-from .compiled import Function
 from .knots import Landmarks, at_frequency, knots_in
 from .model.file import read_model
 from .model.trained import Model
@@ -27,7 +26,7 @@ __all__ = ["DomainError", "Surrogate"]
 _THREADS = "threads : a count\n    So many threads share a batch.\n"
 
 
-def _takes_binary(method: Function) -> Function:
+def _takes_binary[Function: Callable[..., Any]](method: Function) -> Function:
     """Show `help` and editors the keywords behind `**binary`, at no cost to a call."""
     signature, keyword = inspect.signature(method), inspect.Parameter.KEYWORD_ONLY
     own = [each.replace(annotation=each.empty) for each in signature.parameters.values()][:-1]
@@ -56,7 +55,7 @@ class Surrogate:
         self.model = model
 
     @staticmethod
-    def load(path: str | bytes | os.PathLike | None = None) -> "Surrogate":
+    def load(path: str | bytes | os.PathLike | None = None) -> Surrogate:
         """A shipped model by its approximant's name, or a file that `mlgw train` wrote.
 
         With no `path`, it is mlgw-SEOBNRv4HM.
@@ -69,7 +68,7 @@ class Surrogate:
             return _load(shipped.file, None)
         try:
             status = os.stat(name)  # noqa: PTH116 - pathlib is too slow for every waveform
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise ValueError(
                 f"{name} is no model: there is no such file, and the shipped models are "
                 f"{', '.join(APPROXIMANTS)}"

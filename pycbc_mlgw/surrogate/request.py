@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from .model.trained import Model
 from .waveform.projection import mode_weights, polarization_weights
 
 Pair = tuple[np.ndarray, np.ndarray]
-Result = TypeVar("Result")
 
 # For one call, whatever its mix of length and batch: 2 GB of real polarizations.
 MAX_SAMPLES = 2**27 + 1
@@ -25,7 +24,7 @@ CHUNK = 64
 _values = itemgetter(*NAMES)
 
 
-class Request(ABC, Generic[Result]):
+class Request[Result](ABC):
     """Checked binaries, and the weights that make a Result of their terms.
 
     `binary` has every one of NAMES. It is refused if, with `length` samples a binary on the `grid`

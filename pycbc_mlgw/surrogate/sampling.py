@@ -14,7 +14,7 @@ from .binary.parameters import LARGEST, as_floats, as_number
 from .binary.points import sort_points, unsort
 from .knots import Landmarks, knots_in
 from .model.trained import Model
-from .request import Request, Result
+from .request import Request
 from .waveform import bandlimit
 from .waveform.frequency_domain import FrequencyGrid, sum_in_frequency
 from .waveform.time_domain import TimeGrid, sum_in_time
@@ -27,7 +27,7 @@ EDGE = 1e-12
 QUICKLY_SORTED = 2**17
 
 
-def time_series(
+def time_series[Result](
     kind: type[Request[Result]], model: Model, binary: Keywords, delta_t: Any
 ) -> tuple[float, Result]:
     """The first sample's time in seconds, and one band-limited signal from `f_lower`."""
@@ -76,7 +76,7 @@ def _even_grid(marks: Landmarks, step: float) -> tuple[float, int]:
     return start, max(round((end - start) / step), 0) + 1
 
 
-def at_times(
+def at_times[Result](
     kind: type[Request[Result]], model: Model, binary: Keywords, times: Any, threads: int
 ) -> Result:
     """The endless signal at any times, in seconds."""
@@ -96,7 +96,7 @@ def at_times(
     return request.result(unsort(out, order), shape)
 
 
-def frequency_series(
+def frequency_series[Result](
     kind: type[Request[Result]],
     model: Model,
     binary: Keywords,
@@ -127,7 +127,7 @@ def require_band(f_lower: float, f_final: float) -> None:
         raise DomainError(f"f_final = {f_final:.9g} is not above f_lower = {f_lower:.9g}")
 
 
-def at_frequencies(
+def at_frequencies[Result](
     kind: type[Request[Result]],
     model: Model,
     binary: Keywords,

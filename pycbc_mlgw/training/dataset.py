@@ -35,7 +35,7 @@ class DataSet:
     shards: list[Path]
 
     @classmethod
-    def in_folder(cls, recipe: Recipe, folder: Path) -> "DataSet":
+    def in_folder(cls, recipe: Recipe, folder: Path) -> DataSet:
         """All that `folder` holds, whichever recipe made it."""
         if not (shards := sorted(folder.glob("[!.]*.h5"))):
             raise ValueError(f"{folder} is not a data set: it holds no .h5 files")

@@ -53,7 +53,7 @@ class PaperProblem:
             "losses": trained.losses,
         }
 
-    def residual(self, solution: Arrays, settings: PaperNetwork) -> "PaperProblem":
+    def residual(self, solution: Arrays, settings: PaperNetwork) -> PaperProblem:
         """The problem of what `solution` gets wrong."""
         inputs = augment(self.theta, solution["features"][1:], solution["features"][0])
         left_over = self.targets - outputs(stored_layers(solution, ""), inputs)

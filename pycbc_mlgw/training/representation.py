@@ -48,7 +48,7 @@ class Inspiral:
     excess: np.ndarray  #: Ψ less its post-Newtonian part
 
     @classmethod
-    def of(cls, run: Run, geometry: Geometry) -> "Inspiral":
+    def of(cls, run: Run, geometry: Geometry) -> Inspiral:
         """That of a `run`."""
         # Ψ is stationary in Ω, so this rough frequency will do.
         omega = CubicSpline(run.times, run.phase)(run.times, 1)

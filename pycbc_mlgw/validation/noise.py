@@ -22,7 +22,7 @@ class Noise:
     table: np.ndarray | None = None  #: (2, n): frequencies in Hz and the density in 1/Hz
 
     @classmethod
-    def find(cls, name: str, is_amplitude: bool = False) -> "Noise":
+    def find(cls, name: str, is_amplitude: bool = False) -> Noise:
         """The curve "flat", one that PyCBC names, or a file with frequencies and densities."""
         import pycbc.psd
 

@@ -31,7 +31,7 @@ from concurrent.futures import ThreadPoolExecutor
 from work import bits
 found = {bits()}
 assert threading.active_count() == 1
-for method in "fork", "spawn":
+for method in "fork", "forkserver", "spawn":
     with multiprocessing.get_context(method).Pool(2) as pool:
         found.update(pool.map(bits, range(4)))
 with ThreadPoolExecutor(8) as pool:

@@ -93,7 +93,7 @@ def as_floats(name: str, value: Any) -> np.ndarray:
         if array.dtype.kind == "c":
             raise TypeError
         return array.astype(float, copy=False)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{name} = {value!r} is not a real number") from None
 
 
@@ -101,7 +101,7 @@ def as_number(name: str, value: Any, lowest: float = SMALLEST) -> float:
     """One finite number that is at least `lowest`."""
     try:
         number = float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{name} = {value!r} is not a number") from None
     if not lowest <= number <= LARGEST:
         if number <= 0 <= lowest:
