@@ -92,7 +92,7 @@ def _bilby_likelihoods(model: Approximant) -> Iterator[Case]:
         likelihood.GravitationalWaveTransient: (source.lal_binary_black_hole, {}),
         likelihood.RelativeBinningGravitationalWaveTransient: (
             source.lal_binary_black_hole_relative_binning,
-            {"fiducial_parameters": complete(EVENT), "epsilon": 0.02},
+            {"fiducial_parameters": complete(EVENT), "epsilon": 0.01},
         ),
         likelihood.MBGravitationalWaveTransient: (
             source.binary_black_hole_frequency_sequence,

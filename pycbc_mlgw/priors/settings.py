@@ -8,8 +8,8 @@ from ..surrogate.generator import Surrogate
 from .text import describe
 
 # Relative binning's tolerance. The modes beat against one another, so the bins must be narrow.
-# The largest is bilby_pipe's default, where the median error in ln L is still under 0.1.
-EPSILON, LARGEST_EPSILON = 0.02, 0.025
+# The largest is bilby_pipe's default, where the median error in ln L is still under 0.2.
+EPSILON, LARGEST_EPSILON = 0.01, 0.025
 
 
 def modes_in_use(surrogate: Surrogate, mode_array: Any) -> set[Mode]:

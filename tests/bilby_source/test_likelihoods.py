@@ -22,7 +22,7 @@ SOURCE = {
 }
 SOURCE |= {"luminosity_distance": 1000.0, "ra": 2.2, "dec": -1.2, "psi": 0.4, "geocent_time": TIME}
 # The settings that docs/bilby.md gives
-BINNING = {"epsilon": 0.02}
+BINNING = {"epsilon": 0.01}
 BANDS = {"reference_chirp_mass": 14, "highest_mode": 5, "time_offset": 2.12, "delta_f_end": 53}
 
 
