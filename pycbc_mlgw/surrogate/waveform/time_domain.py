@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,8 @@ def sum_in_time(
 @cache
 def _pass(harmonics: tuple[int, ...]) -> Callable[..., bool]:
     """The pass for terms with these m. With them fixed, its innermost loop vectorises whole."""
+    # The compiler unrolls a loop only if it always has the same length.
+    widest_gap = max(b - a for a, b in pairwise((1, *harmonics)))
 
     @kernel
     def sum_terms(
@@ -100,9 +103,10 @@ def _pass(harmonics: tuple[int, ...]) -> Callable[..., bool]:
                         m, twice_cos, last_cos, last_sin = 1, 2 * cos, 1.0, 0.0
                         left = right = 0.0
                         for j in range(len(harmonics)):
-                            for _ in range(harmonics[j] - m):  # Chebyshev's recurrence
-                                cos, last_cos = twice_cos * cos - last_cos, cos
-                                sin, last_sin = twice_cos * sin - last_sin, sin
+                            for n in range(widest_gap):
+                                if m + n < harmonics[j]:  # Chebyshev's recurrence
+                                    cos, last_cos = twice_cos * cos - last_cos, cos
+                                    sin, last_sin = twice_cos * sin - last_sin, sin
                             m = harmonics[j]
                             x = cubic_at(amplitudes, 2 * j, k, d)
                             y = cubic_at(amplitudes, 2 * j + 1, k, d)
